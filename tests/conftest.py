@@ -1,0 +1,1 @@
+"""Every test gets a scratch home and an environment built from nothing."""

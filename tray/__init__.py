@@ -1,0 +1,1 @@
+"""What a person touches: the icon, the notifications and the command line."""
