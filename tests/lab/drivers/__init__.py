@@ -1,0 +1,15 @@
+"""The table of drivers: how to configure, start and resume each real agent."""
+
+from . import claude, codex, copilot, gemini, hermes, opencode, pi, qwen
+
+DRIVERS = {
+    "claude": claude.DRIVER,
+    "codex": codex.DRIVER,
+    "gemini": gemini.DRIVER,
+    "qwen": qwen.DRIVER,
+    "pi": pi.DRIVER,
+    "hermes": hermes.DRIVER,
+    "opencode": opencode.DRIVER,
+    "copilot": copilot.DRIVER,
+}
+AGENTS = tuple(DRIVERS)

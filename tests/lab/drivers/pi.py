@@ -1,0 +1,38 @@
+"""pi."""
+
+from ..script import Call
+from .common import MODEL, NPM, Driver, renamed, write_json
+
+
+def configure(setup):
+    name = setup.model or MODEL
+    model = {"id": name, "contextWindow": 200000, "input": ["text", "image"]}
+    provider = {"baseUrl": f"{setup.url}/v1", "api": "openai-completions", "apiKey": "lab", "models": [model]}
+    settings = {
+        "defaultProvider": "lab",
+        "defaultModel": name,
+        "retry": {"maxRetries": 2, "baseDelayMs": 200},
+    }
+    write_json(setup.home / ".pi/agent/models.json", {"providers": {"lab": provider}})
+    write_json(setup.home / ".pi/agent/settings.json", settings)
+    return {"PI_OFFLINE": "1"}
+
+
+def native(_, call):
+    if call.name == "edit":
+        change = {"oldText": call.args["old"], "newText": call.args["new"]}
+        return Call("edit", {"path": call.args["path"], "edits": [change]})
+    return renamed(call, {"shell": "bash"}, {})
+
+
+DRIVER = Driver(
+    program=NPM / "pi",
+    configure=configure,
+    start=lambda prompt: ["pi", "-p", prompt],
+    resume=lambda session_id, prompt: ["pi", "--session", session_id, "-p", prompt],
+    interactive=["pi"],
+    resume_word="--session",
+    ready="/200k",
+    native=native,
+    sessions=lambda home: [file.stem.split("_", 1)[1] for file in home.glob(".pi/agent/sessions/*/*.jsonl")],
+)
