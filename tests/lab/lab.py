@@ -88,6 +88,16 @@ class Lab:
             self._setups[agent] = setup
             self.env.update(driver.configure(setup))
 
+    def sealed(self, agent):
+        """A command for code outside the lab, which runs the agent inside it."""
+        self.use(agent)
+        script = self.scratch / f"sealed-{agent}"
+        script.write_text(
+            f'#!/bin/sh\nexec {shlex.join(self._sandbox.entrance())} "$PWD" {agent} "$@"\n', encoding="utf-8"
+        )
+        script.chmod(0o700)
+        return (str(script),)
+
     def play(self, agent, steps=()):
         """Script the model's next replies to an agent, and forget that agent's earlier requests.
 

@@ -94,6 +94,10 @@ class Sandbox:
         self._started.append(nsenter)
         return Process(self, nsenter, argv, files)
 
+    def entrance(self):
+        """Words to put before a folder and a command, to run it there inside."""
+        return [*self._enter, 'cd "$0" && exec "$@"']
+
     def kill(self, number, target):
         """Signal a process, or a group if `target` is negative. False if there is none."""
         argv = [*self._enter, f"kill -{number:d} {target:d}"]

@@ -1,0 +1,152 @@
+"""What Segue needs from an agent, and the records that pass between them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from converters.errors import PlacementError
+from converters.ir import Session
+from converters.support.files import fingerprint
+
+if TYPE_CHECKING:
+    from converters.support.toolbox import Toolbox
+
+CONTRACT = 1
+
+Reason = Literal["usage-limit", "overloaded", "auth", "context-overflow", "api-error", "killed", "cancelled"]
+# How a store ends, which is not yet a state: an `open` turn is working or killed, as its owner lives or not.
+# `empty` holds no conversation of a person's: a header alone, or a subagent's session.
+Ending = Literal["empty", "ready", "finished", "open", "waiting", "stopped"]
+
+
+class Store(Struct, frozen=True):
+    """One place where an agent keeps sessions. It need not exist yet."""
+
+    agent: str
+    root: Path
+    env: Mapping[str, str]  # under which the agent uses this store
+    name: str = ""  # of a profile or a second account
+    command: tuple[str, ...] = ()  # the agent's program; Segue fills this in
+
+    @property
+    def label(self) -> str:
+        return f"{self.agent}@{self.name}" if self.name else self.agent
+
+    def __repr__(self) -> str:
+        return f"Store({self.label}, {self.root})"  # the environment holds keys
+
+
+class Ref(Struct, frozen=True):
+    """A session, unread."""
+
+    store: Store
+    id: str
+    path: Path  # its transcript, or the database that holds it
+    revision: str  # changes whenever the session does
+    modified: float
+
+    @property
+    def key(self) -> str:
+        return f"{self.store.label}:{self.id}"
+
+
+def file_ref(store: Store, session_id: str, path: Path | str) -> Ref | None:
+    """For a session that is one file; None unless that is a regular file."""
+    found = fingerprint(path)
+    return found and Ref(store, session_id, Path(path), *found)
+
+
+def placed_ref(store: Store, session_id: str, path: Path) -> Ref:
+    if ref := file_ref(store, session_id, path):
+        return ref
+    raise PlacementError(f"{path} is not there after placing it.")
+
+
+class Usage(Struct, frozen=True):
+    """The fullest of an account's usage windows."""
+
+    percent: float
+    resets_at: float | None
+
+
+class Glance(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the two ends of a session say, without reading its middle."""
+
+    ending: Ending
+    cwd: str | None = None
+    title: str = ""
+    updated_at: float | None = None  # of the record that the ending rests on, never of bookkeeping
+    # Of a `stopped` turn. On an `open` one, the failure being retried: the cause, should the owner go.
+    reason: Reason | None = None
+    detail: str = ""  # the agent's own words for the failure
+    resets_at: float | None = None
+    settle: float = 0  # seconds for which a live owner may yet take this ending back, as by retrying
+    tool_running: bool = False  # an open turn awaits a call, not the model
+    orderly_exit: bool = False  # the agent recorded its own exit after this ending
+    headless: bool = False  # a scripted run, with nobody at the keyboard
+    wakes: bool = False  # while its owner lives, it resumes by itself when the limit resets
+    usage: Usage | None = None
+
+
+class Owner(Struct, frozen=True):
+    """A live process that has, or may have, a session open."""
+
+    pid: int
+    identity: str  # from `processes.identity`
+    sole: bool = False  # proven to own this session and no other, and so safe to stop
+    activity: Literal["busy", "waiting", "idle"] | None = None  # where the agent tells
+
+
+class Launch(Struct, frozen=True):
+    args: tuple[str, ...]  # after the program; never any of the session's text
+    submits: bool  # whether they send the prompt
+
+
+class Agent(Struct, frozen=True, kw_only=True):
+    """Failures are a SegueError, or an OSError from reading; odd content is a counted loss, never a crash."""
+
+    id: str
+    name: str
+    program: str
+    tested_version: str
+    window: int  # tokens, of its usual model
+    variables: tuple[str, ...]  # all that move its store; the first gives a second account a store of its own
+    instruction_files: tuple[str, ...]  # that it loads from a project unasked
+    tools: "Toolbox"
+    imports: bool = False  # whether placing a session runs the agent's own program
+    result_images: bool = True  # whether a placed tool result can hold an image
+
+    # Every store under an environment. The first has no name, and is where a plain launch looks.
+    stores: Callable[[Mapping[str, str]], list[Store]]
+    # The sessions whose id starts with a prefix, once each. Cheap: it runs over thousands.
+    sessions: Callable[[Store, str], Iterable[Ref]]
+    # The folders to watch, each with whether its subfolders matter.
+    watched: Callable[[Store], Mapping[Path, bool]]
+    # The sessions that a change to this file may concern, as they are now. For a database or log, the newest.
+    touched: Callable[[Store, Path], Iterable[Ref]]
+    # The session in a file that lies anywhere, if its content is this agent's and no other's.
+    recognise: Callable[[Store, Path], Ref | None]
+
+    probe: Callable[[Ref], Glance]
+    owner: Callable[[Ref, Glance], Owner | None]
+    # The second argument is for `History`.
+    read: Callable[[Ref, int | None], Session]
+    # Only the last few dozen records, from the tail, in the order written. It shows the watcher new edits.
+    recent: Callable[[Ref], Session] | None = None
+
+    # Stores a session under a new id, whole or not at all. It gets `cwd`, `title`, and messages that are
+    # ready to write: times rise and lie in the past, each reply's calls are the agent's own and are answered
+    # in order by the next (`tool`) message, ids are portable, nothing is blank, and the handshake is last.
+    # A PlacementError means that a plainer rendering may still work.
+    place: Callable[[Store, Session], Ref]
+    remove: Callable[[Ref], None]
+    # Tells the agent's picker of a placed session and its title. It runs beside the launch, and may fail.
+    register: Callable[[Ref, str], None] | None = None
+    # Opens a session interactively, with a first prompt if one is given and can be sent safely.
+    resume: Callable[[Ref, str | None], Launch]
+    # Opens a new session on a prompt. The prompt points at a file in the given folder.
+    start: Callable[[Store, str, Path], Launch]
+
+    contract: int = CONTRACT

@@ -1,0 +1,36 @@
+"""Segue's own words inside a session. Placed sessions hold them, so a released wording must stay recognised."""
+
+import re
+
+HANDSHAKE = "<!-- segue:handshake -->"
+HANDSHAKE_END = "<!-- segue:end -->"
+FIRST_PROMPT = "Continue the work from where it stopped, as the Segue handshake above describes."
+SEED_PROMPT = "Read the Segue brief at {brief} and carry on as it says."
+STUB = (
+    "No result was recorded: the session stopped before this call returned. Its outcome is unknown, "
+    "and it may have partly run. Check before repeating it."
+)
+REFUSED = "[The person refused this call.]\n"
+NO_REPLY = (
+    "[The turn ended here without a reply.]"  # for agents that need a reply between a result and a prompt
+)
+LABELS = {
+    "context": "[Context from the earlier agent, not typed by the person]\n",
+    "summary": "[The earlier agent's summary of the conversation so far]\n",
+}
+
+_SEED = re.compile(SEED_PROMPT.replace(".", r"\.").format(brief=r"[^\n]+brief\.md"))
+
+
+def is_handshake(text: str) -> bool:
+    """True of a handshake and nothing else: a message that quotes one has other words around it."""
+    text = text.strip()
+    return text.startswith(HANDSHAKE) and text.removesuffix(FIRST_PROMPT).rstrip().endswith(HANDSHAKE_END)
+
+
+def is_seed(text: str) -> bool:
+    return _SEED.fullmatch(text.strip()) is not None
+
+
+def is_own(text: str) -> bool:
+    return text.strip() == FIRST_PROMPT or is_handshake(text) or is_seed(text)

@@ -1,0 +1,126 @@
+"""Reading other programs' folders without hanging, and writing into them whole or not at all."""
+
+import errno
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from converters.errors import SegueError
+
+MAX_FILE = 16 << 30
+_DRAFT = ".segue-draft-"
+_ABANDONED_AFTER = 3600
+
+
+def open_regular(path: Path | str, limit: int = MAX_FILE) -> BinaryIO:
+    """Open for reading. A pipe or a device is refused, where a plain `open` would wait on it for ever."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    status = os.fstat(descriptor)
+    if stat.S_ISREG(status.st_mode) and status.st_size <= limit:
+        return os.fdopen(descriptor, "rb", buffering=min(max(status.st_size, 4096), 1 << 16))
+    os.close(descriptor)
+    if stat.S_ISREG(status.st_mode):
+        raise SegueError(f"{path} is over {limit >> 20:,} MiB, which Segue does not read.", "Check the file.")
+    raise SegueError(f"{path} is not a regular file.", "Name a session's transcript.")
+
+
+def read_small(path: Path | str, limit: int = 8 << 20) -> bytes | None:
+    """A side file's bytes, or None if it is missing, unreadable, irregular or too large."""
+    try:
+        with open_regular(path, limit) as file:
+            return file.read(limit)
+    except (OSError, ValueError, SegueError):
+        return None
+
+
+def entries(folder: Path | str) -> list[os.DirEntry[str]]:
+    """A folder's entries; none if it is missing or unreadable."""
+    try:
+        with os.scandir(folder) as found:
+            return list(found)
+    except OSError:
+        return []
+
+
+def fingerprint(path: Path | str) -> tuple[str, float] | None:
+    """A revision that changes whenever a regular file does, and its time. None for anything else."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (thousands at a time, so no Path is built)
+    except (OSError, ValueError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return f"{status.st_ino:x}-{status.st_size:x}-{status.st_mtime_ns:x}", status.st_mtime
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn the system's complaint into one that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        advice = "Free some space" if full else "Check that folder and its permissions"
+        raise SegueError(f"Cannot write {path}: {error.strerror}.", f"{advice}, then try again.") from error
+
+
+@contextmanager
+def private_folder(folder: Path) -> Iterator[None]:
+    """Make a folder and its parents, and take away again those that a failure inside leaves empty."""
+    missing = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+    try:
+        with writing_to(folder):
+            for path in reversed(missing):
+                path.mkdir(mode=0o700, exist_ok=True)
+        yield
+    except BaseException:
+        for path in missing:
+            with suppress(OSError):
+                path.rmdir()
+        raise
+
+
+def publish(path: Path, chunks: Iterable[bytes], *, overwrite: bool = False) -> None:
+    """Create a private file that appears only once it is complete."""
+    draft = path.with_name(_DRAFT + os.urandom(6).hex())
+    with private_folder(path.parent), writing_to(path):
+        _sweep_drafts(path.parent)
+        try:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+            with os.fdopen(os.open(draft, flags, 0o600), "wb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            if overwrite:
+                draft.replace(path)
+            else:
+                _name_once(draft, path)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _name_once(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)  # unlike a rename, this never replaces anything
+    except OSError:
+        if os.path.lexists(path):
+            raise
+        draft.rename(path)  # a file system without hard links
+
+
+def _sweep_drafts(folder: Path) -> None:
+    """Clear away what a killed Segue left."""
+    for entry in entries(folder):
+        with suppress(OSError):
+            if entry.name.startswith(_DRAFT) and time.time() - entry.stat().st_mtime > _ABANDONED_AFTER:
+                Path(entry).unlink()
+
+
+def delete(path: Path) -> None:
+    with writing_to(path):
+        path.unlink(missing_ok=True)

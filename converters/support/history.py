@@ -1,0 +1,73 @@
+"""Where a reader puts what it finds, oldest first."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from converters.agents.contract import Ref
+from converters.ir import Block, Message, Origin, Pending, Role, Session, ToolResult
+from converters.losses import with_losses
+from converters.support.shedding import Allowance, size
+
+_SWEEP_EVERY = 4  # times `keep`: often enough for memory, seldom enough for speed
+_NOTHING_PENDING = Pending()
+
+
+class History:
+    """Holds about `keep` characters whole and older messages in outline; with None, everything.
+
+    Readers add what is there. Pairing calls with results, merging replies and dropping blanks come later.
+    """
+
+    def __init__(self, keep: int | None = None) -> None:
+        self.losses: Counter[str] = Counter()
+        self.inherited = False  # set while adding what a fork copied from its parent
+        self._keep = keep
+        self._earlier: list[Message] = []
+        self._outlines: list[Message] = []
+        self._recent: list[Message] = []
+        self._unswept = 0
+
+    def user(self, blocks: Iterable[Block], at: float | None, origin: Origin = "human") -> None:
+        self._add("user", blocks, at, origin)
+
+    def assistant(self, blocks: Iterable[Block], at: float | None) -> None:
+        self._add("assistant", blocks, at)
+
+    def result(self, result: ToolResult, at: float | None) -> None:
+        self._add("tool", (result,), at)
+
+    def _add(self, role: Role, blocks: Iterable[Block], at: float | None, origin: Origin = "human") -> None:
+        message = Message(role, tuple(blocks), at, origin, self.inherited)
+        self._recent.append(message)
+        if self._keep is not None:
+            self._unswept += size(message)
+            if self._unswept > _SWEEP_EVERY * self._keep:
+                self._sweep(self._keep)
+
+    def compact(self) -> None:
+        """The agent replaced everything so far. Add its summary next, and again whatever it retained."""
+        if self._keep is not None:
+            self._sweep(0)
+        self._earlier += self._outlines + self._recent
+        self._outlines, self._recent = [], []
+
+    def rewind(self, prompts: int) -> None:
+        """Discard the last few prompts, and all that followed them."""
+        for messages in (self._recent, self._outlines):
+            while prompts > 0 and messages:
+                prompts -= messages.pop().is_prompt
+
+    def _sweep(self, keep: int) -> None:
+        allowance = Allowance(keep)
+        kept = [new for old in reversed(self._recent) if (new := allowance.admit(old))][::-1]
+        calls = {call.id for message in kept for call in message.calls}
+        self._outlines += [m for m in kept if m.outline and all(r.call_id in calls for r in m.results)]
+        self._recent = [message for message in kept if not message.outline]
+        self._unswept = 0
+
+    def session(self, ref: Ref, cwd: str | None, title: str, pending: Pending = _NOTHING_PENDING) -> Session:
+        if self._keep is not None:
+            self._sweep(self._keep)
+        messages = tuple(self._outlines + self._recent)
+        session = Session(ref.store.agent, ref.id, cwd, title, messages, tuple(self._earlier), pending)
+        return with_losses(session, self.losses)

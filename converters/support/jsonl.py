@@ -1,0 +1,181 @@
+"""JSON lines as they are found on people's disks, and as agents want them written.
+
+Readers pass a msgspec type for a record, so that fields they do not name are skipped and cost little.
+"""
+
+import io
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+
+from converters.errors import SegueError
+from converters.support import files
+
+T = TypeVar("T")
+Place = int  # a line's offset and length, and a record's number on it, packed: a reader may hold a million
+
+MAX_LINE = 128 << 20
+MAX_IN_MEMORY = 512 << 20  # for UTF-16 and single-document files, which are not streamed
+_COMPRESSED_TAIL = 2000  # lines
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_ENCODER = msgspec.json.Encoder()
+_decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
+_REFUSED = (msgspec.DecodeError, UnicodeDecodeError)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """A transcript's UTF-8 bytes, whatever its encoding or compression. Only a compressed one cannot seek."""
+    with files.open_regular(path) as file:
+        start = file.read(4)
+        file.seek(0)
+        if start == _ZSTANDARD:
+            import zstandard
+
+            stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            try:
+                yield io.BufferedReader(stream, 1 << 16)
+            except zstandard.ZstdError as error:
+                raise SegueError(f"{path} is damaged: {error}.", "Restore it from a backup.") from error
+        elif encoding := _utf16(start):
+            yield io.BytesIO(_whole(file, path).decode(encoding, errors="replace").encode())
+        else:
+            yield file
+
+
+def _utf16(start: bytes) -> str | None:
+    if start[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return "utf-16"
+    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2]) if start[2:].count(0) == 1 else None
+
+
+def _whole(file: BinaryIO, path: Path) -> bytes:
+    data = bytearray()
+    while chunk := file.read(1 << 20):
+        data += chunk
+        if len(data) > MAX_IN_MEMORY:
+            raise SegueError(
+                f"{path} is over {MAX_IN_MEMORY >> 20} MiB, the limit for a file of its kind.",
+                "Save it as UTF-8 JSON lines.",
+            )
+    return bytes(data)
+
+
+def _too_long() -> SegueError:
+    return SegueError(
+        f"The transcript has a line of over {MAX_LINE >> 20} MiB, which Segue does not read.",
+        "Copy the file without that line, and name the copy.",
+    )
+
+
+def decode(data: bytes | str, shape: type[T], losses: Counter[str] | None = None) -> list[T]:
+    """The records on one line, or in one database cell. What cannot be had is counted in `losses`."""
+    losses = Counter() if losses is None else losses
+    line = data.encode(errors="replace") if isinstance(data, str) else data
+    try:
+        return [_decoder(shape).decode(line)]
+    except _REFUSED:
+        from converters.support.salvage import salvage
+
+    candidates, damaged = salvage(line)
+    # The end of the file, half written, is no damage: the rest is on its way, or was never anyone's.
+    losses["damaged"] += damaged and (line.endswith(b"\n") or b"\0" in line)
+    found = []
+    for candidate in candidates:
+        try:
+            found.append(_decoder(shape).decode(candidate))
+        except _REFUSED:
+            losses["unknown"] += 1
+    return found
+
+
+def located(file: BinaryIO, shape: type[T], losses: Counter[str] | None = None) -> Iterator[tuple[Place, T]]:
+    """Every record of an `opened` file, with the place at which `fetch` finds it again."""
+    quick = _decoder(shape).decode
+    offset = 0
+    for line in iter(partial(file.readline, MAX_LINE + 1), b""):
+        size = len(line)
+        if size > MAX_LINE:
+            raise _too_long()
+        try:
+            record = quick(line)
+        except _REFUSED:
+            for number, record in enumerate(decode(line, shape, losses)):
+                yield offset << 64 | size << 32 | number, record
+        else:
+            yield offset << 64 | size << 32, record
+        offset += size
+
+
+def fetch(file: BinaryIO, place: Place, shape: type[T]) -> T | None:
+    """Only once `located` is done with the file. None if the record is not of this shape."""
+    unbuffered = getattr(file, "raw", file)
+    unbuffered.seek(place >> 64)
+    found = decode(unbuffered.read(place >> 32 & 0xFFFFFFFF), shape)
+    number = place & 0xFFFFFFFF
+    return found[number] if number < len(found) else None
+
+
+def records(path: Path, shape: type[T], losses: Counter[str] | None = None) -> Iterator[T]:
+    """Oldest first, read only as far as they are asked for."""
+    with opened(path) as file:
+        for _, record in located(file, shape, losses):
+            yield record
+
+
+def newest_records(path: Path, shape: type[T]) -> Iterator[T]:
+    """Newest first, read only as far back as they are asked for."""
+    for line in newest_lines(path):
+        if line:
+            yield from reversed(decode(line, shape))
+
+
+def newest_lines(path: Path) -> Iterator[bytes]:
+    """Of any text file, a log too. Of a compressed one, only the last few thousand."""
+    with opened(path) as file:
+        if not file.seekable():
+            yield from reversed(deque(iter(partial(file.readline, MAX_LINE), b""), _COMPRESSED_TAIL))
+            return
+        position, step = file.seek(0, io.SEEK_END), 1 << 14
+        unfinished: list[bytes] = []  # the pieces of a line whose start lies further back, newest first
+        while position:
+            step = min(step, position)
+            position = file.seek(position - step)
+            chunk = file.read(step)
+            end = len(chunk)
+            while (start := chunk.rfind(b"\n", 0, end)) >= 0:
+                yield chunk[start + 1 : end] + b"".join(reversed(unfinished))
+                unfinished, end = [], start
+            unfinished.append(chunk[:end])
+            if sum(map(len, unfinished)) > MAX_LINE:
+                raise _too_long()
+            step = min(step * 2, 1 << 20)
+        yield b"".join(reversed(unfinished))
+
+
+def document(path: Path, shape: type[T]) -> T | None:
+    """A file that is one JSON object; None if it is missing, irregular or of another shape."""
+    try:
+        with opened(path) as file:
+            data = _whole(file, path)
+    except (OSError, SegueError):
+        return None
+    found = decode(data, shape)
+    return found[0] if len(found) == 1 else None
+
+
+def encode(value: object) -> bytes:
+    """Compact JSON, with the two separators that some agents take for line ends escaped."""
+    data = _ENCODER.encode(value)
+    if data.isascii():
+        return data
+    return data.replace("\u2028".encode(), b"\\u2028").replace("\u2029".encode(), b"\\u2029")
+
+
+def publish(path: Path, values: Iterable[object]) -> None:
+    files.publish(path, (encode(value) + b"\n" for value in values))

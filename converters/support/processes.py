@@ -1,0 +1,92 @@
+"""Which processes live, and what they hold. Nothing here signals one."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+_FRESH = 0.5  # seconds for which one look at the process table serves every session
+
+
+class Running(Struct, frozen=True):
+    pid: int
+    parent: int
+    name: str
+    argv: tuple[str, ...]
+    cwd: str | None
+    started: float  # epoch seconds, good to about one
+
+
+def identity(pid: int) -> str | None:
+    """What tells a process from a later one with its pid: on Linux, its start in ticks. None if it is gone."""
+    if sys.platform == "linux":
+        try:
+            fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        except OSError:
+            return None
+        return None if len(fields) < 20 or fields[0] == b"Z" else fields[19].decode()
+    moment = started(pid)
+    return None if moment is None else f"{moment:.2f}"
+
+
+def started(pid: int) -> float | None:
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+    except (psutil.Error, ValueError, OverflowError):
+        return None
+
+
+def running(word: str) -> tuple[Running, ...]:
+    """The processes with `word` in their name, or in the first few words of their command line."""
+    return _running(word, int(time.monotonic() / _FRESH))
+
+
+@lru_cache(maxsize=8)
+def _running(word: str, _moment: int) -> tuple[Running, ...]:
+    import psutil
+
+    found = []
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            name, argv = process.name(), tuple(process.cmdline())
+            if pid != os.getpid() and argv and any(word in part for part in (name, *argv[:4])):
+                cwd = process.as_dict(["cwd"])["cwd"]
+                found.append(Running(pid, process.ppid(), name, argv, cwd, process.create_time()))
+    return tuple(found)
+
+
+def lock_holder(path: Path, word: str) -> int | None:
+    """The process that has a file locked, found without taking the lock, which could lock its owner out.
+
+    Only Linux lists locks. Elsewhere this is a `running(word)` process that has the file open.
+    """
+    try:
+        inode = path.stat().st_ino
+    except OSError:
+        return None
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for line in Path("/proc/locks").read_text(encoding="ascii").splitlines():
+                fields = line.split()  # 1: FLOCK ADVISORY WRITE pid major:minor:inode 0 EOF
+                if fields[1] != "->" and fields[5].endswith(f":{inode}"):
+                    return int(fields[4])
+            return None
+    return next((process.pid for process in running(word) if has_open(process.pid, path)), None)
+
+
+def has_open(pid: int, path: Path) -> bool:
+    import psutil
+
+    try:
+        wanted = os.path.normcase(os.path.realpath(path))
+        return any(os.path.normcase(file.path) == wanted for file in psutil.Process(pid).open_files())
+    except (psutil.Error, OSError):
+        return False

@@ -1,0 +1,56 @@
+"""Running an agent's own program, for its import and the like."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from converters.agents.contract import Store
+from converters.errors import SegueError
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
+# No console window from the tray; and a session of its own, so that an import outlives a killed Segue.
+DETACHED: dict[str, Any] = {"creationflags": 0x08000000} if os.name == "nt" else {"start_new_session": True}
+
+
+def installed(store: Store) -> str | None:
+    """The full path of the store's program, if it can be found."""
+    import shutil
+
+    return shutil.which(store.command[0], path=store.env.get("PATH", os.defpath))
+
+
+def command(store: Store) -> list[str]:
+    if program := installed(store):
+        return [program, *store.command[1:]]
+    raise SegueError(
+        f"The program {store.command[0]} is not on the PATH.",
+        f"Install it, or set agents.{store.agent}.command in Segue's settings.",
+    )
+
+
+def run(
+    store: Store, args: Sequence[str], cwd: str | None = None, seconds: int = 120
+) -> "CompletedProcess[str]":
+    """Run to the end, with no input. The caller judges the exit status."""
+    import subprocess
+
+    argv = [*command(store), *args]
+    try:
+        return subprocess.run(
+            argv,
+            cwd=cwd,
+            env=dict(store.env) | ({"PWD": cwd} if cwd else {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=seconds,
+            check=False,
+            **DETACHED,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise SegueError(
+            f"{store.command[0]} did not run: {error}.", "Check that it starts by hand."
+        ) from error

@@ -1,0 +1,122 @@
+"""Letting go, while reading, of what no budget would keep, so that memory does not grow with the file."""
+
+from msgspec.structs import replace
+
+from converters.ir import (
+    Block,
+    Edit,
+    Image,
+    Message,
+    Other,
+    Patch,
+    Plan,
+    Shell,
+    Subagent,
+    Text,
+    ToolCall,
+    ToolResult,
+    Write,
+)
+from converters.support.patches import patch_in_command
+from converters.text import opening, without_middle
+
+OLD_OUTPUT = 500  # characters that an old tool output keeps
+IMAGE_NOTE = "[An image was left out here.]"
+_REPLY_LINE = 200
+_FRAME = 40  # what any block costs beside its text
+
+
+def size(message: Message, output: int | None = None) -> int:
+    """In characters, and never over four a token. With `output`, as it would be once shortened to that."""
+    total = 0
+    for block in message.blocks:
+        total += _FRAME
+        if isinstance(block, ToolResult):
+            if output is None:
+                total += len(block.text) + sum(map(_image_size, block.images))
+            else:
+                total += min(len(block.text), output)
+        elif isinstance(block, ToolCall):
+            values = block.input.values() if isinstance(block.input, dict) else [block.input]
+            total += sum([len(value if isinstance(value, str) else repr(value)) for value in values])
+        elif isinstance(block, Text):
+            total += len(block.text)
+        elif isinstance(block, Image) and output is None:
+            total += _image_size(block)
+    return total
+
+
+def _image_size(image: Image) -> int:
+    return 4000 + len(image.data) // 50
+
+
+def shorten(result: ToolResult, output: int) -> ToolResult:
+    text = without_middle(result.text, output)
+    return result if text is result.text else replace(result, text=text, shortened=True)
+
+
+def without_images(block: Block) -> Block:
+    if isinstance(block, Image):
+        return Text(IMAGE_NOTE)
+    if isinstance(block, ToolResult) and block.images:
+        return replace(block, text="\n".join([block.text, *[IMAGE_NOTE] * len(block.images)]), images=())
+    return block
+
+
+class Allowance:
+    """Fed messages newest first: `keep` characters stay whole, as many again are shortened, the rest outlined."""
+
+    def __init__(self, keep: int | None) -> None:
+        self._keep = keep
+        self._whole = self._short = 0
+        self._edited: set[str] = set()
+        self._awaited: set[str] = set()  # the calls of results already admitted
+        self.spent = False  # from here on only outlines are kept
+
+    def admit(self, message: Message) -> Message | None:
+        if self._keep is None:
+            return message
+        if self.spent:
+            return self._outline(message)
+        old = self._whole > self._keep
+        if message.role == "tool":
+            output = OLD_OUTPUT if old else self._keep
+            message = replace(message, blocks=tuple([shorten(r, output) for r in message.results]))
+        if old and message.role != "assistant":
+            message = replace(message, blocks=tuple(map(without_images, message.blocks)))
+        elif not old:
+            self._whole += size(message)
+        self._short += size(message, OLD_OUTPUT)
+        if message.role == "tool":
+            self._awaited.update(result.call_id for result in message.results)
+        elif message.role == "assistant":
+            self._awaited.difference_update(call.id for call in message.calls)
+            # Not between a call and its result, unless that call is nowhere near.
+            self.spent = self._short > self._keep * (2 if self._awaited else 1)
+        return message
+
+    def _outline(self, message: Message) -> Message | None:
+        """What the handshake, the ledger and a turn's one line need of it."""
+        blocks: list[Block]
+        if message.role == "tool":
+            blocks = [ToolResult(r.call_id, "", r.status, (), r.correction) for r in message.results]
+        elif message.role == "user":
+            blocks = [] if message.origin == "context" else [without_images(b) for b in message.blocks]
+        elif calls := message.calls:
+            blocks = [kept for call in calls if (kept := self._landmark(call))]
+        else:
+            blocks = [Text(opening(message.text, _REPLY_LINE))]
+        return replace(message, blocks=tuple(blocks), outline=True) if blocks else None
+
+    def _landmark(self, call: ToolCall) -> ToolCall | None:
+        action = call.action
+        if isinstance(action, Write | Edit):
+            if action.path in self._edited:  # only a file's last edit is checked against the disk
+                action = Edit(action.path, "", "")
+            self._edited.add(action.path)
+        elif isinstance(action, Shell):
+            if not (action.background or patch_in_command(action.command)):
+                return None
+        elif not (isinstance(action, Patch | Plan | Subagent) or action == Other(mcp=True)):
+            return None
+        return ToolCall(call.id, call.name, "", action, call.agent)

@@ -1,0 +1,49 @@
+"""Shortening text, and making it safe to show."""
+
+import re
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD = 400  # a cut moves this far at most to miss a word, so that half a secret is never left unmasked
+
+
+def printable(text: str) -> str:
+    """Without terminal escapes, control characters or direction overrides. Line breaks and tabs stay."""
+    return _CONTROLS.sub("", _ESCAPES.sub("", text))
+
+
+def opening(text: str, size: int) -> str:
+    """At most `size` characters from the start, ending between words where there are words."""
+    if len(text) <= size:
+        return text
+    floor = max(size - _WORD, 0)
+    gap = max(text.rfind(" ", floor, size + 1), text.rfind("\n", floor, size + 1))
+    return text[: gap if gap > 0 else size]
+
+
+def closing(text: str, size: int) -> str:
+    """At most `size` characters from the end, starting between words where there are words."""
+    if len(text) <= size:
+        return text
+    start = len(text) - size
+    gaps = [at for gap in " \n" if (at := text.find(gap, start - 1, min(start + _WORD, len(text) - 1))) >= 0]
+    return text[min(gaps) + 1 if gaps else start :]
+
+
+def one_line(text: str, size: int = 80) -> str:
+    line = " ".join(printable(opening(text.lstrip(), size * 8)).split())
+    return line if len(line) <= size else opening(line, size - 1) + "…"
+
+
+def without_middle(text: str, size: int) -> str:
+    """About `size` characters: the start, the end, and a note of what lay between."""
+    if len(text) <= size + 60:
+        return text
+    head, tail = opening(text, size * 3 // 5), closing(text, size * 2 // 5)
+    return f"{head}\n[… middle left out by Segue …]\n{tail}"
+
+
+def fenced(text: str) -> str:
+    """A code fence that nothing inside can close."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}\n{text}\n{fence}"
