@@ -1,0 +1,201 @@
+"""A transcript into the IR."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec.structs import replace
+
+from converters.agents.claude.probe import probe
+from converters.agents.claude.records import Part, Record, command_line, speaker, starts_turn, tagged, typed
+from converters.agents.claude.tools import TOOLS
+from converters.agents.claude.tree import COMMAND, Node, Tree
+from converters.agents.contract import Ref
+from converters.ir import (
+    Block,
+    Image,
+    Message,
+    Origin,
+    Pending,
+    Plan,
+    Reasoning,
+    Session,
+    Status,
+    Subagent,
+    Text,
+    ToolCall,
+    ToolResult,
+)
+from converters.losses import with_losses
+from converters.support import jsonl
+from converters.support.shedding import Allowance
+from converters.support.times import epoch
+
+_REFUSAL = "The user doesn't want to proceed with this tool use."
+_CORRECTION = re.compile(
+    r"(?:the user said|provided the following reason for the rejection):\s*(.+)", re.DOTALL
+)
+_TASK_CREATED = re.compile(r"Task #(\w+) created")
+_SUMMARY_FOOTER = "\n\nIf you need specific details from before compaction"
+_RECENT = 60
+
+
+def read(ref: Ref, keep: int | None) -> Session:
+    losses: Counter[str] = Counter()
+    with jsonl.opened(ref.path) as file:
+        tree = Tree(file, losses)
+        if tree.has_sidechain and not tree.nodes:  # a subagent's own transcript
+            losses.clear()
+            file.seek(0)
+            tree = Tree(file, losses, sidechain=True)
+        earlier, live = tree.split()
+        decoder = _Decoder(losses)
+        messages = decoder.load(file, tree, live, Allowance(keep))
+        before = decoder.load(file, tree, earlier, Allowance(keep and 0))
+    glance = probe(ref)
+    pending = Pending(tree.undelivered, None, frozenset(decoder.settled), tree.permission_mode == "plan")
+    session = Session(ref.store.agent, ref.id, glance.cwd, glance.title, messages, before, pending)
+    return with_losses(session, losses)
+
+
+def recent(ref: Ref) -> Session:
+    decoder = _Decoder(Counter())
+    records = islice(jsonl.newest_records(ref.path, Record), _RECENT)
+    messages = [m for record in records if not record.is_sidechain for m in decoder.messages(record)]
+    return Session(ref.store.agent, ref.id, None, "", tuple(reversed(messages)))
+
+
+class _Decoder:
+    """Takes records newest first, so that it can stop decoding whole once the budget is covered."""
+
+    def __init__(self, losses: Counter[str]) -> None:
+        self.settled: set[str] = set()
+        self._losses = losses
+        self._acknowledgements: dict[str, str] = {}  # the results that say more about their calls
+        self._following: Record | None = None
+
+    def load(
+        self, file: BinaryIO, tree: Tree, nodes: list[Node], allowance: Allowance
+    ) -> tuple[Message, ...]:
+        found = []
+        for node in reversed(nodes):
+            if allowance.spent and not node.landmark:
+                continue
+            if (record := jsonl.fetch(file, node.place, Record)) is None:
+                self._losses["unknown"] += 1
+                continue
+            expansion = bool(record.is_meta) and tree.nodes[node.parent].kind == COMMAND
+            found += [kept for m in self.messages(record, expansion) if (kept := allowance.admit(m))]
+        return tuple(reversed(found))
+
+    def messages(self, record: Record, expansion: bool = False) -> Iterator[Message]:
+        at, inherited = epoch(record.timestamp), record.forked_from is not None
+        parts = record.parts
+        if record.type == "assistant":
+            if not record.is_filler:
+                yield Message("assistant", self._blocks(parts), at, inherited=inherited)
+        elif record.type == "user":
+            results = [self._result(part, record) for part in parts if part.type == "tool_result"]
+            if len(results) < len(parts) and (said := self._said(record, expansion)):
+                yield Message("user", said[0], at, said[1], inherited)
+            if results:
+                yield Message("tool", tuple(results), at, inherited=inherited)
+        else:
+            if said := self._attached(record.attachment):
+                yield Message("user", said[0], at, said[1], inherited)
+            return
+        self._following = record
+
+    def _said(self, record: Record, expansion: bool) -> tuple[tuple[Block, ...], Origin] | None:
+        who, text = speaker(record), record.text
+        if who == "person":
+            return self._blocks(record.parts, typed_only=True), "human"
+        if who == "command" and starts_turn(record, self._following):
+            return (Text(command_line(text)), *self._blocks(p for p in record.parts if not p.text)), "human"
+        if who == "summary":
+            return (Text(text.partition(_SUMMARY_FOOTER)[0]),), "summary"
+        if who in ("notice", "bash") or (expansion and not text.startswith(("<local-command-", "Caveat:"))):
+            return (Text(self._notice(text)),), "context"
+        return None
+
+    def _notice(self, text: str) -> str:
+        if not text.startswith("<task-notification>"):
+            return text
+        self.settled.add(tagged(text, "tool-use-id"))
+        answer = text.partition("<result>")[2].rpartition("</result>")[0]
+        return f"{tagged(text, 'summary')}\n{answer}".strip() or text
+
+    def _attached(self, attachment: dict[str, Any]) -> tuple[tuple[Block, ...], Origin] | None:
+        match attachment:
+            case {"type": "queued_command", "prompt": str(prompt)} if prompt.startswith(
+                "<task-notification>"
+            ):
+                return (Text(self._notice(prompt)),), "context"
+            case {"type": "queued_command", "prompt": prompt} if not attachment.get("isMeta"):
+                human = attachment.get("commandMode", "prompt") == "prompt"
+                return self._content(prompt), "human" if human else "context"
+            case {"type": "file", "filename": str(name), "content": {"file": {"content": str(content)}}}:
+                return (Text(f"Contents of {name}:\n{content}"),), "context"
+            case {"type": "file", "content": {"file": {"base64": str(data), "type": str(media_type)}}}:
+                return (Image(media_type, data),), "context"
+        return None
+
+    def _content(self, content: object) -> tuple[Block, ...]:
+        if content is None or isinstance(content, str):
+            return (Text(content or ""),)
+        try:
+            return self._blocks(msgspec.convert(content, list[Part]))
+        except msgspec.ValidationError:
+            self._losses["unknown"] += 1
+            return ()
+
+    def _blocks(self, parts: Iterable[Part], *, typed_only: bool = False) -> tuple[Block, ...]:
+        blocks: list[Block] = []
+        for part in parts:
+            if part.type == "text":
+                blocks.append(Text(typed(part.text) if typed_only else part.text))
+            elif part.type == "tool_use":
+                blocks.append(self._call(part))
+            elif part.type in ("thinking", "redacted_thinking"):
+                blocks.append(Reasoning(part.thinking))
+            elif part.type == "image" and part.source and part.source.data:
+                blocks.append(Image(part.source.media_type, part.source.data))
+            elif part.type not in ("tool_result", "tool_reference"):
+                self._losses["attachment" if part.type in ("image", "document") else "unknown"] += 1
+        return tuple(blocks)
+
+    def _call(self, part: Part) -> ToolCall:
+        call = TOOLS.call(part.id, part.name, part.input)
+        said = self._acknowledgements.pop(part.id, None)
+        if said and isinstance(call.action, Subagent):
+            return replace(call, action=replace(call.action, background=True))
+        if said and isinstance(call.action, Plan) and (created := _TASK_CREATED.match(said)):
+            tasks = tuple(replace(task, id=created[1]) for task in call.action.tasks)
+            return replace(call, action=replace(call.action, tasks=tasks))
+        return call
+
+    def _result(self, part: Part, record: Record) -> ToolResult:
+        images: tuple[Image, ...] = ()
+        text = part.content
+        if not isinstance(text, str):
+            content = Message("tool", self._content(part.content))
+            text, images = content.text, tuple(content.images)
+        if text.startswith(("Task #", "Async agent launched")):
+            self._acknowledgements[part.tool_use_id] = text[:40]
+        if not part.is_error:
+            return ToolResult(part.tool_use_id, text, "ok", images)
+        status = _failure(record, text)
+        correction = _CORRECTION.search(text) if status == "refused" else None
+        return ToolResult(part.tool_use_id, text, status, images, typed(correction[1]) if correction else "")
+
+
+def _failure(record: Record, text: str) -> Status:
+    # A call stopped while it ran gets the same words as one that was refused.
+    if record.tool_call_ended == "stopped_during_run" or text.startswith("[Request interrupted by user"):
+        return "unknown"
+    if record.tool_denial_kind:
+        return "refused" if record.tool_denial_kind == "user-rejected" else "error"
+    return "refused" if text.startswith(_REFUSAL) else "error"

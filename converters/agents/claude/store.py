@@ -1,0 +1,86 @@
+"""Where Claude Code keeps sessions, and how to open one."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from converters.agents.claude.records import Record
+from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.support import files, jsonl, paths
+
+_LONGEST_FOLDER = 200
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+
+def stores(env: Mapping[str, str]) -> list[Store]:
+    return [Store("claude", paths.from_variable(env, "CLAUDE_CONFIG_DIR", paths.home(env) / ".claude"), env)]
+
+
+def _is_transcript(name: str) -> bool:
+    return name.endswith(".jsonl") and not name.startswith("agent-")  # subagents lay here before 2.1.2
+
+
+def sessions(store: Store, prefix: str) -> Iterator[Ref]:
+    newest: dict[str, Ref] = {}  # a moved project can leave a copy behind
+    for project in files.entries(store.root / "projects"):
+        for entry in files.entries(project.path):
+            if entry.name.startswith(prefix) and _is_transcript(entry.name):
+                ref = file_ref(store, entry.name.removesuffix(".jsonl"), entry.path)
+                if ref and (ref.id not in newest or ref.modified > newest[ref.id].modified):
+                    newest[ref.id] = ref
+    return iter(newest.values())
+
+
+def watched(store: Store) -> dict[Path, bool]:
+    return {store.root / "projects": True}
+
+
+def touched(store: Store, path: Path) -> Iterator[Ref]:
+    if _is_transcript(path.name) and path.parent.parent == store.root / "projects":
+        if ref := file_ref(store, path.stem, path):
+            yield ref
+
+
+def recognise(store: Store, path: Path) -> Ref | None:
+    for record in islice(jsonl.records(path, Record), 200):
+        if record.type in ("user", "assistant") and record.uuid and record.parts:
+            named = len(path.stem) == 36 or record.is_sidechain or not record.session_id
+            return file_ref(store, path.stem if named else str(record.session_id), path)
+    return None
+
+
+def project_folder(store: Store, cwd: str) -> Path:
+    name = paths.dashed(cwd)
+    if len(name) > _LONGEST_FOLDER:
+        name = f"{name[:_LONGEST_FOLDER]}-{_hash(cwd)}"
+    if store.env.get("CLAUDE_CONFIG_DIR"):
+        name = store.env.get("CLAUDE_CODE_PROJECT_DIR_NAME") or name
+    return store.root / "projects" / name
+
+
+def _hash(text: str) -> str:
+    """Java's string hash, in base 36."""
+    value = 0
+    for unit in paths.utf16_units(text):
+        value = (value * 31 + unit) & 0xFFFFFFFF
+    value, digits = min(value, (1 << 32) - value), ""
+    while value:
+        value, digit = divmod(value, 36)
+        digits = _DIGITS[digit] + digits
+    return digits or "0"
+
+
+def remove(ref: Ref) -> None:
+    files.delete(ref.path)
+    with suppress(OSError):
+        ref.path.parent.rmdir()
+
+
+def resume(ref: Ref, prompt: str | None) -> Launch:
+    # Several options take lists, so a prompt needs the dashes.
+    return Launch(("--resume", ref.id, *(("--", prompt) if prompt else ())), bool(prompt))
+
+
+def start(_store: Store, prompt: str, _folder: Path) -> Launch:
+    return Launch(("--", prompt), True)

@@ -1,0 +1,221 @@
+"""Which records of a transcript are the live conversation, found in one pass that decodes little.
+
+The parent links are not walked for content: parallel calls fork them, and real files break them. They only
+tell which prompts were rewound. Everything else counts, in the order written.
+"""
+
+from collections import Counter
+from typing import Any, BinaryIO
+
+from msgspec import UNSET, Struct, UnsetType
+
+from converters.agents.claude.records import COMMAND_TAGS, WAKE
+from converters.agents.claude.tools import LANDMARK_TOOLS
+from converters.support import jsonl
+
+REPLY, RESULT, PROMPT, COMMAND, ASIDE, BOUNDARY, LINK = range(7)
+_BOOKKEEPING = frozenset(
+    "mode permission-mode ai-title custom-title last-prompt file-history-snapshot file-history-delta tag "
+    "call-started declined-call queue-operation cost-state api-request api-request-blob api-request-shape "
+    "summary agent-name agent-color agent-setting pr-link worktree-state attribution-snapshot "
+    "content-replacement bridge-session system progress attachment".split()
+)
+_ECHOES = ("<local-command-", "[Request interrupted by user")
+
+
+class _Part(Struct, gc=False):
+    type: str = ""
+    id: str = ""
+    name: str = ""
+    tool_use_id: str = ""
+
+
+class _Body(Struct, gc=False):
+    content: str | list[_Part] | None = None
+    stop_reason: str | None = None
+
+
+class _Attachment(Struct, gc=False):
+    type: str = ""
+
+
+class _Line(Struct, gc=False, rename="camel"):
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    parent_uuid: str | UnsetType | None = UNSET
+    logical_parent_uuid: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    message: _Body | str | None = None
+    attachment: _Attachment | None = None
+    compact_metadata: Any = None
+    permission_mode: str | None = None
+    leaf_uuid: str | None = None
+    explicit: bool = False
+    operation: str = ""
+    content: Any = None
+
+
+class Node(Struct, gc=False):
+    place: jsonl.Place
+    kind: int
+    parent: int  # an index, or -1
+    landmark: bool  # needed even where the history is only outlined
+
+
+class Tree:
+    def __init__(self, file: BinaryIO, losses: Counter[str], *, sidechain: bool = False) -> None:
+        self.nodes: list[Node] = []
+        self.queued: list[str] = []
+        self.permission_mode = ""
+        self.has_sidechain = False
+        self._losses = losses
+        self._index: dict[int, int] = {}  # by the uuid's hash, which takes a third of the memory
+        self._unseen_parents: set[int] = set()
+        self._landmark_calls: set[str] = set()
+        self._pointer: tuple[_Line, int] | None = None
+        self._compactions: dict[int, Any] = {}
+        self._retained_tail = self._boundary = -1
+        for place, line in jsonl.located(file, _Line, losses):
+            if bool(line.is_sidechain) != sidechain:
+                self.has_sidechain = True
+            elif line.uuid or line.type in ("user", "assistant"):
+                self._add(place, line)
+            else:
+                self._note(line)
+        losses["gap"] += len(self._unseen_parents - self._index.keys())
+
+    def _add(self, place: jsonl.Place, line: _Line) -> None:
+        number = len(self.nodes)
+        if line.uuid and self._index.setdefault(hash(line.uuid), number) != number:
+            return
+        kind, landmark = self._classify(line)
+        parent = line.logical_parent_uuid if kind == BOUNDARY else line.parent_uuid
+        if parent:
+            above = self._index.get(hash(parent), number)
+            if above == number:
+                above -= 1
+                if above >= 0 and kind != BOUNDARY:
+                    self._unseen_parents.add(hash(parent))
+            elif above == self._retained_tail:
+                above = min(self._boundary + 1, number - 1)
+        else:  # only a prompt starts afresh, as after a rewind to the very beginning
+            above = -1 if parent is None and kind == PROMPT else number - 1
+        self.nodes.append(Node(place, kind, above, landmark))
+        if kind == BOUNDARY:
+            self._compactions[number], self._boundary = line.compact_metadata, number
+            self._retained_tail = max(self._retained(number), default=-1)
+
+    def _classify(self, line: _Line) -> tuple[int, bool]:
+        body = line.message
+        if not isinstance(body, _Body) or line.type not in ("user", "assistant"):
+            if line.subtype == "compact_boundary":
+                return BOUNDARY, False
+            if line.attachment and line.attachment.type in ("queued_command", "file"):
+                return ASIDE, line.attachment.type != "file"
+            self._losses["unknown"] += line.type not in _BOOKKEEPING
+            return LINK, False
+        content = body.content or ""
+        if line.type == "assistant":
+            landmark = body.stop_reason == "end_turn"
+            for part in () if isinstance(content, str) else content:
+                if part.name in LANDMARK_TOOLS or part.name.startswith("mcp__"):
+                    self._landmark_calls.add(part.id)
+                    landmark = True
+            return REPLY, landmark
+        if isinstance(content, str):
+            if content.startswith(COMMAND_TAGS):
+                return COMMAND, True
+            if content.startswith(_ECHOES):
+                return ASIDE, True
+        elif answered := [part.tool_use_id for part in content if part.tool_use_id]:
+            return RESULT, len(content) > len(answered) or not self._landmark_calls.isdisjoint(answered)
+        self.permission_mode = line.permission_mode or self.permission_mode
+        return ASIDE if line.is_meta else PROMPT, True
+
+    def _note(self, line: _Line) -> None:
+        if line.type == "last-prompt":
+            self._pointer = line, len(self.nodes)
+        elif line.type == "permission-mode":
+            self.permission_mode = line.permission_mode or ""
+        elif line.type == "queue-operation":
+            self._queue(line.operation, line.content if isinstance(line.content, str) else "")
+        elif line.type not in _BOOKKEEPING:
+            self._losses["unknown"] += 1
+
+    def _queue(self, operation: str, content: str) -> None:
+        if operation == "enqueue":
+            self.queued.append(content)
+        elif operation == "popAll":
+            self.queued.clear()
+        elif content and content in self.queued:
+            self.queued.remove(content)
+        else:
+            del self.queued[:1]
+
+    @property
+    def undelivered(self) -> tuple[str, ...]:
+        return tuple(text for text in self.queued if text and not text.startswith(("<", WAKE)))
+
+    def split(self) -> tuple[list[Node], list[Node]]:
+        """The records from before the last compaction, and those that the model would now be sent."""
+        standing = self._standing()
+        boundary = next((n for n in reversed(standing) if self.nodes[n].kind == BOUNDARY), -1)
+        earlier, live = [n for n in standing if n < boundary], [n for n in standing if n > boundary]
+        if retained := self._retained(boundary):
+            # A retained call's result may lie on a sibling branch, and so be missing from the list.
+            kept = [
+                n
+                for n in earlier
+                if n in retained or (self.nodes[n].kind == RESULT and self.nodes[n].parent in retained)
+            ]
+            anchor = next((at + 1 for at, n in enumerate(live) if self.nodes[n].kind == PROMPT), 0)
+            live[anchor:anchor] = kept
+            earlier = sorted(set(earlier).difference(kept))
+        return [self.nodes[n] for n in earlier], [self.nodes[n] for n in live]
+
+    def _retained(self, boundary: int) -> set[int]:
+        match self._compactions.get(boundary):
+            case {"preservedMessages": {"uuids": list(uuids)}}:
+                return {self._find(uuid) for uuid in uuids} - {-1}
+            case {"preservedSegment": {"headUuid": head, "tailUuid": tail}} if self._find(head) >= 0:
+                return set(range(self._find(head), self._find(tail) + 1))
+        return set()
+
+    def _find(self, uuid: object) -> int:
+        return self._index.get(hash(uuid), -1) if isinstance(uuid, str) else -1
+
+    def _standing(self) -> list[int]:
+        nodes = self.nodes
+        spoken = (n for n in reversed(range(len(nodes))) if nodes[n].kind in (REPLY, RESULT, PROMPT))
+        newest = next(spoken, len(nodes) - 1)
+        rewound = self._rewound(newest)
+        # The leaf pointer lags. It decides only when written last, and then only by naming another branch.
+        if (
+            self._pointer
+            and self._pointer[1] > newest
+            and (leaf := self._find(self._pointer[0].leaf_uuid)) >= 0
+        ):
+            if self._pointer[0].explicit:
+                rewound = self._rewound(leaf)
+            elif rewound[leaf]:
+                rewound = self._rewound(self._last_descendant(leaf))
+        return [n for n, node in enumerate(nodes) if not rewound[n] and node.kind != LINK]
+
+    def _last_descendant(self, ancestor: int) -> int:
+        family = {ancestor}
+        for number in range(ancestor + 1, len(self.nodes)):
+            if self.nodes[number].parent in family:
+                family.add(number)
+        return max(family)
+
+    def _rewound(self, leaf: int) -> bytearray:
+        """Flags each prompt that is off the way to `leaf`, and all that descends from one."""
+        on_path, rewound = bytearray(len(self.nodes)), bytearray(len(self.nodes) + 1)
+        while leaf >= 0:
+            on_path[leaf], leaf = 1, self.nodes[leaf].parent
+        for number, node in enumerate(self.nodes):
+            if not on_path[number]:
+                rewound[number] = node.kind in (PROMPT, COMMAND, BOUNDARY) or rewound[node.parent]
+        return rewound

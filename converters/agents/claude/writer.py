@@ -1,0 +1,72 @@
+"""The IR into a transcript.
+
+It holds no model, usage or entrypoint: 2.1.358 would switch to that model, compact at once, or hide the session.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+from uuid import uuid4
+
+from converters.agents.claude.store import project_folder
+from converters.agents.contract import Ref, Store, placed_ref
+from converters.ir import Block, Image, Message, Session, Text, ToolCall, ToolResult
+from converters.support import jsonl
+from converters.support.times import stamp
+from converters.support.toolbox import as_object
+
+
+def place(store: Store, session: Session) -> Ref:
+    session_id = str(uuid4())
+    path = project_folder(store, str(session.cwd)) / f"{session_id}.jsonl"
+    jsonl.publish(path, _records(session, session_id))
+    return placed_ref(store, session_id, path)
+
+
+def _records(session: Session, session_id: str) -> Iterator[dict[str, Any]]:
+    parent = None
+    for message in session.messages:
+        uuid = str(uuid4())
+        yield {
+            "parentUuid": parent,
+            "isSidechain": False,
+            "type": "assistant" if message.role == "assistant" else "user",
+            "message": _body(message, uuid),
+            "uuid": uuid,
+            "timestamp": stamp(message.at),
+            "cwd": session.cwd,
+            "sessionId": session_id,
+        }
+        parent = uuid
+    yield {"type": "custom-title", "customTitle": session.title, "sessionId": session_id}
+
+
+def _body(message: Message, uuid: str) -> dict[str, Any]:
+    content = [_block(block) for block in message.blocks]
+    if message.role != "assistant":
+        return {"role": "user", "content": content}
+    return {
+        "id": "msg_" + uuid.replace("-", ""),
+        "type": "message",
+        "role": "assistant",
+        "content": content,
+        "stop_reason": "tool_use" if message.calls else "end_turn",
+        "stop_sequence": None,
+    }
+
+
+def _block(block: Block) -> dict[str, Any]:
+    match block:
+        case ToolCall():
+            return {"type": "tool_use", "id": block.id, "name": block.name, "input": as_object(block.input)}
+        case ToolResult():
+            rich = [_block(Text(block.text)), *map(_block, block.images)]
+            return {
+                "type": "tool_result",
+                "tool_use_id": block.call_id,
+                "content": rich if block.images else block.text,
+                "is_error": block.failed,
+            }
+        case Image():
+            source = {"type": "base64", "media_type": block.media_type, "data": block.data}
+            return {"type": "image", "source": source}
+    return {"type": "text", "text": block.text}
