@@ -1,0 +1,4 @@
+"""What differs between desktops, a module for each feature. None of it knows about sessions or agents."""
+
+NAME = "Segue"
+COMMAND = "segue"

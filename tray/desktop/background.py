@@ -1,0 +1,37 @@
+"""The threads behind the tray and the notifications."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from functools import cache
+
+Action = Callable[[], object]
+
+_log = logging.getLogger(__name__)
+_starting = threading.Lock()
+
+
+def shared_loop() -> asyncio.AbstractEventLoop:
+    """The process's one event loop. It sets no timers, so it sleeps until it is spoken to."""
+    with _starting:
+        return _start_loop()
+
+
+@cache
+def _start_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="desktop", daemon=True).start()
+    return loop
+
+
+def start_action(action: Action) -> None:
+    """Run an action on a thread of its own, which the process waits for before it exits."""
+
+    def guarded() -> None:
+        try:
+            action()
+        except Exception:
+            _log.exception("An action failed")
+
+    threading.Thread(target=guarded, name="action", daemon=False).start()

@@ -1,0 +1,128 @@
+"""What a new terminal runs: `segue launch HEX`, where HEX names a private file that holds the rest.
+
+The command runs twice. The outer one starts the person's shell, and keeps the window open if anything
+fails. The inner one, run by that shell after its start-up files, becomes the program.
+"""
+
+import json
+import os
+import re
+import signal
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from converters.errors import SegueError
+from converters.support import files
+
+from . import environment
+from .shims import direct_command
+
+_INSIDE_SHELL = "SEGUE_LAUNCH_FILE"  # a full path, since the shell may set XDG_STATE_HOME
+_ABANDONED_AFTER = 24 * 3600
+_BY_THE_PERSON = (0, 130, -signal.SIGINT, 0xC000013A)  # success, and Ctrl-C on each system
+
+
+def launch_file(hex_id: str) -> Path:
+    return environment.state_folder() / "launch" / f"{hex_id}.json"
+
+
+def prepare(argv: Sequence[str], cwd: Path | str, env: Mapping[str, str | None]) -> str:
+    """Write a launch file, and return its id."""
+    hex_id = os.urandom(16).hex()
+    path = launch_file(hex_id)
+    for entry in files.entries(path.parent):
+        with suppress(OSError):
+            if time.time() - entry.stat().st_mtime > _ABANDONED_AFTER:
+                Path(entry).unlink()
+    launch = {"argv": list(argv), "cwd": str(Path(cwd).absolute()), "env": dict(env)}
+    files.publish(path, [json.dumps(launch).encode()])
+    return hex_id
+
+
+def discard(path: Path) -> None:
+    files.delete(path)
+    files.delete(path.with_suffix(".command"))
+
+
+def run_launch(hex_id: str) -> int:
+    """The body of `segue launch`. It reports its own failures, and returns the exit status."""
+    environment.leave_bundle()
+    inner = os.environ.pop(_INSIDE_SHELL, None)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the program. SIG_IGN would be inherited
+    try:
+        status = _become_program(Path(inner)) if inner else _supervise(hex_id)
+        if status not in _BY_THE_PERSON:
+            sys.stderr.write(f"\nThe program ended with status {status}.\n")
+    except (SegueError, OSError, ValueError) as error:
+        sys.stderr.write(f"{error}\n")
+        status = 1
+    if not inner and status not in _BY_THE_PERSON:
+        _stay_open()
+    return 128 - status if status < 0 else status
+
+
+def _take(path: Path) -> list[str]:
+    """Use up a launch file: take on its folder and variables, and return its command."""
+    launch = json.loads(path.read_bytes())
+    discard(path)
+    for name, value in launch["env"].items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+    try:
+        os.chdir(launch["cwd"])
+    except OSError as error:
+        raise SegueError(f"Cannot enter {launch['cwd']}: {error.strerror}.", "Check that folder.") from error
+    os.environ["PWD"] = launch["cwd"]
+    return direct_command(launch["argv"], os.environ)
+
+
+def _become_program(path: Path) -> int:
+    argv = _take(path)
+    if sys.platform != "win32":
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)  # Python ignores them, and the program would inherit that
+    os.execv(argv[0], argv)
+
+
+def _supervise(hex_id: str) -> int:
+    import shlex
+    import subprocess
+
+    path = launch_file(hex_id)
+    if not (re.fullmatch("[0-9a-f]{32}", hex_id) and path.is_file()):
+        raise SegueError(
+            "There is nothing to launch: this one has run already, or expired.", "Start it again."
+        )
+    if sys.platform != "win32":
+        script = "exec " + shlex.join([*environment.own_command(), "launch", hex_id])
+        with suppress(OSError):
+            status = subprocess.call(
+                environment.login_shell(script), env=os.environ | {_INSIDE_SHELL: str(path)}
+            )
+            _reclaim_terminal()
+            if not path.exists():
+                return status
+    # Windows has no login shell; elsewhere, this one is broken or never reached our command.
+    return subprocess.call(_take(path))
+
+
+def _reclaim_terminal() -> None:
+    """An interactive shell that ends abruptly leaves the terminal with its own process group."""
+    if sys.platform != "win32":
+        previous = signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        with suppress(OSError):
+            os.tcsetpgrp(0, os.getpgrp())
+        signal.signal(signal.SIGTTOU, previous)
+
+
+def _stay_open() -> None:
+    if sys.stdin and sys.stdin.isatty():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.stderr.write("Press Enter to close this window.\n")
+        with suppress(OSError, KeyboardInterrupt):
+            sys.stdin.readline()

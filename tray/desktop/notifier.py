@@ -1,0 +1,99 @@
+"""Notifications with buttons, where the system has them."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from converters.text import one_line, opening, printable
+
+from .background import shared_loop
+from .notices import Button, Channel, Notice, Support
+
+T = TypeVar("T")
+
+MAX_BUTTONS = 3  # GNOME draws no more
+_TITLE_LENGTH, _BODY_LENGTH, _BUTTON_LENGTH = 100, 600, 40
+_MAX_WAITING = 5
+_CLOSING = 3  # seconds
+
+_log = logging.getLogger(__name__)
+
+
+def _fitted(notice: Notice, support: Support) -> Notice:
+    body = printable(notice.body).strip()
+    if len(body) > _BODY_LENGTH:
+        body = opening(body, _BODY_LENGTH) + "…"
+    if notice.buttons and not support.buttons:
+        body = f"{body}\n{printable(notice.without_buttons)}".strip()
+    buttons = [Button(one_line(b.label, _BUTTON_LENGTH), b.action) for b in notice.buttons[:MAX_BUTTONS]]
+    return replace(notice, title=one_line(notice.title, _TITLE_LENGTH), body=body, buttons=buttons)
+
+
+class Notifier:
+    """Any thread may call it. Requests take effect in the order that they were made, and none raises."""
+
+    def __init__(self, balloon: Callable[[str, str], None] | None = None) -> None:
+        """`balloon` is `Tray.balloon`, the fallback on Windows."""
+        self._turn = asyncio.Lock()
+        self._waiting: dict[str, Notice] = {}
+        self._channel: Channel
+        if sys.platform in ("darwin", "win32"):
+            from .notifier_native import NativeChannel
+
+            self._channel = NativeChannel(balloon)
+        else:
+            from .notifier_linux import BusChannel
+
+            self._channel = BusChannel(on_daemon=lambda: self._submit(self._show_waiting, None))
+
+    def show(self, notice: Notice) -> Future[bool]:
+        """Replace any notice with the same key. The future says whether it was shown.
+
+        At login the daemon may start after Segue, so the last few that were not shown wait for it.
+        """
+        return self._submit(lambda: self._show(notice), False)
+
+    def withdraw(self, key: str) -> Future[None]:
+        async def withdraw() -> None:
+            self._waiting.pop(key, None)
+            await self._channel.withdraw(key)
+
+        return self._submit(withdraw, None)
+
+    def support(self) -> Support:
+        """Waits for the system's answer."""
+        return self._submit(self._channel.support, Support()).result()
+
+    def close(self) -> None:
+        """Withdraw the notices that offer something to click, since nobody will be here to answer."""
+        with suppress(TimeoutError):
+            self._submit(self._channel.close, None).result(_CLOSING)
+
+    async def _show(self, notice: Notice) -> bool:
+        self._waiting.pop(notice.key, None)
+        support = await self._channel.support()
+        if support.present:
+            return await self._channel.show(_fitted(notice, support))
+        self._waiting = dict([*self._waiting.items(), (notice.key, notice)][-_MAX_WAITING:])
+        return False
+
+    async def _show_waiting(self) -> None:
+        for notice in list(self._waiting.values()):
+            await self._show(notice)
+
+    def _submit(self, request: Callable[[], Awaitable[T]], on_failure: T) -> Future[T]:
+        async def in_turn() -> T:
+            async with self._turn:
+                try:
+                    return await request()
+                except Exception:
+                    _log.exception("A notification failed")
+                    return on_failure
+
+        return asyncio.run_coroutine_threadsafe(in_turn(), shared_loop())

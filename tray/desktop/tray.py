@@ -1,0 +1,108 @@
+"""The tray icon: the same few calls on every system, over a pystray backend for each."""
+
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from converters.text import one_line
+from tray import icon
+
+from . import NAME
+from .background import Action, start_action
+from .items import Backend, Item, pystray
+from .menu import SEPARATOR, Entry, Numbering, Row
+
+_ICON_SIZE = 64
+_LABEL_LENGTH = 80
+_TOOLTIP_LENGTH = 120
+
+
+class Tray:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._numbering = Numbering()
+        self._wanted: tuple[icon.Mood, str, tuple[Entry, ...]] = ("calm", NAME, ())
+        self._mood: icon.Mood | None = None
+        self._started, self._stopped = threading.Event(), threading.Event()
+
+    def run(self, on_ready: Action | None = None) -> None:
+        """Block the main thread until `stop`. `on_ready` runs on another, once `hosted` can be trusted."""
+
+        def setup(_: object) -> None:
+            self._started.set()
+            if self._stopped.is_set():
+                self._backend.stop()
+                return
+            self._backend.dispatch(self._apply)
+            if on_ready:
+                start_action(on_ready)
+
+        self._backend.run(setup)
+
+    def show(self, mood: icon.Mood, tooltip: str, entries: Sequence[Entry]) -> None:
+        """Replace what is shown. Any thread may call this, even before `run`, and it never waits."""
+        self._wanted = (mood, tooltip, tuple(entries))
+        if self._started.is_set():
+            self._backend.dispatch(self._apply)
+
+    def stop(self) -> None:
+        """Make `run` return. Any thread may call this, and so may a signal handler."""
+        self._stopped.set()
+        if self._started.is_set():
+            self._backend.dispatch(self._backend.stop)
+
+    @property
+    def hosted(self) -> bool:
+        """Whether a panel shows the icon just now."""
+        return self._backend.hosted
+
+    def balloon(self, title: str, body: str) -> None:
+        """A plain notification from the icon itself, for a Windows whose toasts do not work."""
+        self._backend.dispatch(lambda: self._backend.notify(body, title))
+
+    def _apply(self) -> None:
+        if self._stopped.is_set():
+            return
+        mood, tooltip, entries = self._wanted
+        if mood != self._mood:
+            self._mood = mood
+            self._backend.icon = icon.draw(mood, _ICON_SIZE)
+        self._backend.title = one_line(tooltip, _TOOLTIP_LENGTH)
+        self._backend.menu = self._menu(self._numbering.assign(entries))
+        self._backend.visible = True
+
+    def _menu(self, rows: Sequence[Row]) -> Any:
+        return pystray.Menu(*map(self._item, rows))
+
+    def _item(self, row: Row) -> Any:
+        entry = row.entry
+        if entry is SEPARATOR:
+            return pystray.Menu.SEPARATOR
+        return Item(
+            row.number,
+            self._backend.escape(one_line(entry.label, _LABEL_LENGTH)),
+            self._menu(row.children) if row.children else lambda: self._numbering.click(row.number),
+            checked=lambda _: entry.checked,
+            enabled=entry.enabled,
+        )
+
+
+def make_tray() -> Tray:
+    """Call on the main thread."""
+    if sys.platform == "darwin":
+        from .tray_macos import Icon
+    elif sys.platform == "win32":
+        from .tray_windows import Icon
+    else:
+        from .tray_linux import Icon
+    return Tray(Icon(NAME))
+
+
+def has_tray_host() -> bool:
+    """Whether an icon would be shown, found without showing one."""
+    if sys.platform in ("darwin", "win32"):
+        return True
+    from .tray_linux import host_is_running
+
+    return host_is_running()
