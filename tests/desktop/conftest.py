@@ -1,0 +1,1 @@
+from .fixtures import desktop, start_desktop, windows  # noqa: F401

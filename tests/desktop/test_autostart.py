@@ -1,0 +1,81 @@
+import plistlib
+import sys
+from pathlib import Path
+
+import pytest
+
+from converters.errors import SegueError
+from tests.lab import wait_until
+from tray.desktop import autostart, environment
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would reach the real system")
+
+
+def install_at(monkeypatch, *command):
+    monkeypatch.setattr(environment, "own_command", lambda: list(map(str, command)))
+
+
+def files_in(home):
+    return [path for path in home.rglob("*") if not path.is_dir()]
+
+
+@pytest.mark.desktop
+@pytest.mark.parametrize("folder", ['it\'s a "$dir" `x` \\', "100%u"])
+def test_the_desktop_starts_the_entry_from_an_awkward_folder(lab, monkeypatch, folder):
+    program = lab.home / folder / "segue"
+    program.parent.mkdir()
+    program.write_text('#!/bin/sh\nprintf %s "$1" >~/part && mv ~/part ~/started\n')
+    program.chmod(0o755)
+    install_at(monkeypatch, program, folder)
+    entry = autostart.enable().location
+    lab.run(["desktop-file-validate", entry], check=True)
+    lab.run(["gio", "launch", entry], check=True)
+    wait_until((lab.home / "started").exists, 30)
+    assert (lab.home / "started").read_text() == folder
+
+
+def test_one_kind_replaces_the_other_and_disabling_leaves_nothing(home):
+    assert autostart.status() == autostart.Status()
+    entry = autostart.enable()
+    assert (entry.enabled, entry.kind, entry.problem) == (True, "xdg", None)
+    unit = autostart.enable(systemd=True)
+    assert (unit.enabled, unit.kind, unit.problem) == (True, "systemd", None)
+    assert not Path(entry.location).exists()
+    assert (home / ".config/systemd/user/default.target.wants/segue.service").samefile(unit.location)
+    assert autostart.disable() == autostart.disable() == autostart.Status()
+    assert files_in(home) == []
+
+
+def test_the_unit_runs_watch_and_escapes_what_systemd_would_expand(monkeypatch):
+    install_at(monkeypatch, '/a b/50%/$x"/segue')
+    lines = Path(autostart.enable(systemd=True).location).read_text().splitlines()
+    assert r'ExecStart="/usr/bin/env" "/a b/50%%/$$x\"/segue" "watch"' in lines
+
+
+def test_status_tells_of_an_entry_that_is_stale_or_switched_off(monkeypatch):
+    entry = Path(autostart.enable().location)
+    install_at(monkeypatch, "/moved/segue")
+    assert "another copy" in autostart.status().problem
+    entry.write_text(entry.read_text() + "Hidden=true\n")
+    assert not autostart.status().enabled
+    assert autostart.enable() == autostart.Status(True, "xdg", str(entry))
+
+
+def test_a_folder_that_cannot_be_written_gets_a_clear_error(home):
+    (home / ".config").touch()
+    with pytest.raises(SegueError, match="Cannot write"):
+        autostart.enable()
+
+
+def test_macos_gets_a_launch_agent_that_respects_quit(home, monkeypatch):
+    environment.state_folder()  # platformdirs settles on a system when first imported
+    install_at(monkeypatch, "/Apps & More/segue")
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert autostart.enable().enabled
+    agent = plistlib.loads((home / "Library/LaunchAgents/app.segue.tray.plist").read_bytes())
+    assert agent["ProgramArguments"] == ["/Apps & More/segue"]
+    assert (agent["RunAtLoad"], agent["KeepAlive"]) == (True, {"SuccessfulExit": False})
+    with pytest.raises(SegueError, match="no systemd"):
+        autostart.enable(systemd=True)
+    autostart.disable()
+    assert files_in(home) == []
