@@ -1,0 +1,30 @@
+"""Codex."""
+
+from converters.agents.codex import owner, picker, probe, reader, store, writer
+from converters.agents.codex.tools import TOOLS
+from converters.agents.contract import Agent
+
+AGENT = Agent(
+    id="codex",
+    name="Codex",
+    program="codex",
+    tested_version="0.177.3",
+    window=258_400,
+    variables=("CODEX_HOME", "CODEX_SQLITE_HOME"),
+    instruction_files=("AGENTS.md", "AGENTS.override.md"),
+    tools=TOOLS,
+    stores=store.stores,
+    sessions=store.sessions,
+    watched=store.watched,
+    touched=store.touched,
+    recognise=store.recognise,
+    probe=probe.probe,
+    owner=owner.owner,
+    read=reader.read,
+    recent=reader.recent,
+    place=writer.place,
+    remove=picker.remove,
+    register=picker.register,
+    resume=store.resume,
+    start=store.start,
+)

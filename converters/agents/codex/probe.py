@@ -1,0 +1,215 @@
+"""How a rollout ends, from its tail; and its folder and title, from both ends."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from converters import marks
+from converters.agents.codex import records, store
+from converters.agents.codex.records import CALLS, OUTPUTS, Line, Payload
+from converters.agents.contract import Ending, Glance, Reason, Ref, Usage
+from converters.support import jsonl
+from converters.support.causes import reason_for
+from converters.support.paths import plain
+from converters.support.resets import reset_time
+from converters.support.times import epoch
+from converters.text import one_line
+
+_HEAD = 60  # records in which to look for the first prompt
+_TURN = 60  # records of a turn, from its end, that are enough to judge it by
+_ENDS = ("task_complete", "turn_aborted", "thread_rolled_back")
+_IMPORTED = "<EXTERNAL SESSION IMPORTED>"
+_NO_CAUSE = "The turn ended without a reply, and this release of Codex records no cause."
+_REASONS: dict[str, Reason] = {
+    "usage_limit_exceeded": "usage-limit",
+    "context_window_exceeded": "context-overflow",
+    "unauthorized": "auth",
+    **dict.fromkeys(
+        ("server_overloaded", "internal_server_error", "rate_limit_exceeded", "flex_unavailable"),
+        "overloaded",
+    ),
+}
+_THROTTLED = ("exceeded retry limit, last status: 429", "stream disconnected before completion")
+
+
+def probe(ref: Ref) -> Glance:
+    head = _head(ref.path)
+    header = _header(head)
+    if isinstance(header.source, dict) and header.source.keys() & {"subagent", "internal"}:
+        return Glance(ending="empty")
+    marks_turns = any(line.ordinal is not None or line.event == "task_started" for line in head)
+    passed: list[Line] = []
+    for turn in _turns(jsonl.newest_records(ref.path, Line)):
+        passed += turn[: 2 * _TURN - len(passed)]
+        if glance := _ending(turn, marks_turns=marks_turns):
+            break
+    else:  # a rewind or a fork that has had no turn of its own, or nothing at all
+        began = epoch(head[0].timestamp) if head else None
+        glance = (
+            Glance(ending="finished", updated_at=began) if header.history_base else Glance(ending="empty")
+        )
+    contexts = [line for line in passed if line.type == "turn_context"]
+    cwd = next(filter(None, map(records.noted_folder, contexts + head)), None)
+    # What matters is who drove the last turn: a scripted session can be resumed by hand.
+    drivers = [line.body.turn_attribution for line in passed if isinstance(line.body.turn_attribution, dict)]
+    driver = next(filter(None, (found.get("turn_trigger") for found in drivers)), header.source)
+    return replace(
+        glance,
+        cwd=cwd and plain(cwd),
+        title=_title(ref, head),
+        headless=driver == "exec",
+        usage=_fullest_window(passed),
+    )
+
+
+def title(ref: Ref) -> str:
+    return _title(ref, _head(ref.path))
+
+
+def _head(path: Path) -> list[Line]:
+    """Up to the first prompt."""
+    head = []
+    for line in islice(jsonl.records(path, Line), _HEAD):
+        head.append(line)
+        if records.prompt(line):
+            break
+    return head
+
+
+def _header(head: list[Line]) -> Payload:
+    return head[0].body if head and head[0].kind == "session_meta" else Payload()
+
+
+def _title(ref: Ref, head: list[Line]) -> str:
+    header = _header(head)
+    if name := store.given_name(ref) or header.thread_name:
+        return one_line(str(name))
+    if header.history_base:
+        head = _head(store.segments(ref)[0].path)
+    return one_line(records.request(next(filter(None, map(records.prompt, reversed(head))), "")))
+
+
+def _turns(tail: Iterator[Line]) -> Iterator[list[Line]]:
+    """Each turn's records, newest first. A long turn comes in pieces."""
+    turn: list[Line] = []
+    for line in tail:
+        turn.append(line)
+        if line.event == "task_started" or len(turn) == _TURN:
+            yield turn
+            turn = []
+    yield turn
+
+
+def _is_conversation(line: Line) -> bool:
+    if line.kind != "response_item":
+        return line.type == "compacted"
+    body = line.body
+    if body.type == "message":
+        return body.role == "assistant" or records.prompt(line) is not None
+    return body.type in CALLS or body.type in OUTPUTS or body.type == "reasoning"
+
+
+def _ending(turn: list[Line], *, marks_turns: bool) -> Glance | None:
+    """None for a turn that the model had no part in, as a `!command`: it leaves the last ending standing."""
+    end = next((at for at, line in enumerate(turn) if line.event in _ENDS), None)
+    # Older releases record no start, so a new turn shows only by its prompt.
+    if end is not None and all(records.prompt(line) is None for line in turn[:end]):
+        glance = _after_end(turn[end:])
+        return glance and replace(glance, updated_at=epoch(turn[end].timestamp))
+    turn = turn[:end]
+    marked = bool(turn) and turn[-1].event == "task_started"
+    last = next(filter(_is_conversation, turn), turn[-1] if marked else None)
+    if last is None:
+        return None
+    at = epoch(last.timestamp)
+    if marks.is_handshake(records.prompt(last) or ""):
+        return Glance(ending="ready", updated_at=at)
+    if not (marks_turns or marked) and (last.body.role == "assistant" or last.type == "compacted"):
+        return Glance(ending="finished", updated_at=at)
+    answered = {line.body.call_id for line in turn if line.body.type in OUTPUTS}
+    awaited = [
+        line.body.name for line in turn if line.body.type in CALLS and line.body.call_id not in answered
+    ]
+    ending: Ending = "waiting" if "request_user_input" in awaited else "open"
+    return Glance(ending=ending, updated_at=at, tool_running=bool(awaited))
+
+
+def _after_end(turn: list[Line]) -> Glance | None:
+    end = turn[0]
+    if end.event != "task_complete":
+        return (
+            Glance(ending="stopped", reason="cancelled")
+            if end.event == "turn_aborted"
+            else Glance(ending="finished")
+        )
+    match end.body.error:
+        case {"message": str(message)}:
+            return _failure(message, end.body.error.get("codex_error_info"), turn)
+    last = next(filter(_is_conversation, turn), None)
+    if last is None:
+        return (
+            None
+            if turn[-1].event == "task_started" and not end.body.last_agent_message
+            else Glance(ending="finished")
+        )
+    if marks.is_handshake(records.prompt(last) or ""):
+        return Glance(ending="ready")
+    unanswered = (
+        end.body.last_agent_message is None and last.body.role != "assistant" and last.type != "compacted"
+    )
+    if unanswered and not any(line.body.message == _IMPORTED for line in turn):
+        return _unexplained(turn)
+    return Glance(ending="finished")
+
+
+def _unexplained(turn: list[Line]) -> Glance:
+    """A turn that ended with no reply and no error, which is how older releases record a failure."""
+    for line in turn:
+        if line.event == "error":
+            return _failure(str(line.body.message), line.body.codex_error_info, turn)
+    if resets_at := _full_until(turn):
+        return Glance(ending="stopped", reason="usage-limit", resets_at=resets_at)
+    if turn[0].ordinal is None:
+        return Glance(ending="stopped", reason="api-error", detail=_NO_CAUSE)
+    return Glance(ending="finished")
+
+
+def _failure(message: str, info: Any, turn: list[Line]) -> Glance:
+    code, details = next(iter(info.items())) if isinstance(info, dict) and info else (str(info), None)
+    status = details.get("http_status_code") if isinstance(details, dict) else None
+    reason = _REASONS.get(code) or reason_for(message, status if isinstance(status, int) else None)
+    if code.endswith("spend_limit_exceeded"):
+        reason = "usage-limit"
+    elif code not in _REASONS and message.startswith(_THROTTLED):
+        reason = "overloaded"
+    resets_at = None
+    if reason == "usage-limit":
+        resets_at = _full_until(turn) or reset_time(message, epoch(turn[0].timestamp))
+    return Glance(ending="stopped", reason=reason, detail=one_line(message, 200), resets_at=resets_at)
+
+
+def _fullest_window(lines: list[Line]) -> Usage | None:
+    """From the newest report. Of two that are full, the one that resets later."""
+    for line in lines:
+        if isinstance(limits := line.body.rate_limits, dict):
+            windows = [_window(limits.get(name), line) for name in ("primary", "secondary")]
+            if any(windows):
+                return max(filter(None, windows), key=lambda w: (min(w.percent, 100), w.resets_at or 0))
+    return None
+
+
+def _window(window: Any, line: Line) -> Usage | None:
+    match window:
+        case {"used_percent": int(percent) | float(percent)} if 0 <= percent < 1e6:
+            at, span = epoch(line.timestamp), window.get("resets_in_seconds")
+            counted = at + span if at and isinstance(span, int) and span < 1e9 and span > 0 else None
+            return Usage(float(percent), epoch(window.get("resets_at") or counted))
+    return None
+
+
+def _full_until(turn: list[Line]) -> float | None:
+    fullest = _fullest_window(turn)
+    return fullest.resets_at if fullest and fullest.percent >= 100 else None
