@@ -56,12 +56,14 @@ def main(commands):
     def obey():
         names = {"tray": tray, "notifier": notifier, "show": show, "notify": notify}
         names |= {"open_terminal": open_terminal, "has_tray_host": has_tray_host}
-        with commands.open(encoding="utf-8") as file:
-            while (line := file.readline()) != "done\n" and not finished:
-                if line:
-                    say("answer", repr(eval(line, names)))
-                else:
-                    time.sleep(0.05)
+        obeyed = 0
+        while not finished:
+            for line in commands.read_text(encoding="utf-8").split("\n")[obeyed:-1]:
+                if line == "done":
+                    return
+                say("answer", repr(eval(line, names)))
+                obeyed += 1
+            time.sleep(0.05)
 
     finished = False
     show("Resume here", mood="calm")

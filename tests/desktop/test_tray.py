@@ -1,4 +1,5 @@
 import signal
+import sys
 
 import pytest
 
@@ -68,6 +69,11 @@ def test_with_no_bus_it_keeps_running_until_ctrl_c(lab):
     app.process.signal(signal.SIGINT)
     app.process.wait()
     assert app.process.stderr.endswith("KeyboardInterrupt\n")
+
+
+def test_a_stop_that_comes_before_the_start_is_not_lost(lab):
+    code = "from tray.desktop.tray import make_tray; t = make_tray(); t.stop(); t.run(lambda: print('ready'))"
+    assert lab.run([sys.executable, "-c", code], timeout=30, check=True).stdout == ""
 
 
 def test_an_idle_tray_is_small_and_never_wakes(lab, desktop):

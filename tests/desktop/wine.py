@@ -70,7 +70,9 @@ class Windows:
     def open_menu(self):
         """Click the icon, and return the labels that a person sees."""
         self.desktop.wait_for_icon()
-        return [label for label in _labels(self._open(ICON, 0)) if label]
+        rows = self._open(ICON, 0)
+        self.desktop.xdotool("mousemove", 640, 790)  # or the icon's tooltip would cover the first row
+        return [label for label in _labels(rows) if label]
 
     def click_menu(self, *path):
         """Click an entry with the mouse, opening the menu first if need be."""

@@ -32,7 +32,7 @@ class Tray:
         def setup(_: object) -> None:
             self._started.set()
             if self._stopped.is_set():
-                self._backend.stop()
+                self.stop()
                 return
             self._backend.dispatch(self._apply)
             if on_ready:
