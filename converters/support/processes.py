@@ -3,11 +3,15 @@
 import os
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
+
+from converters.agents.contract import Owner
+from converters.support.paths import same_folder
 
 _FRESH = 0.5  # seconds for which one look at the process table serves every session
 
@@ -90,3 +94,35 @@ def has_open(pid: int, path: Path) -> bool:
         return any(os.path.normcase(file.path) == wanted for file in psutil.Process(pid).open_files())
     except (psutil.Error, OSError):
         return False
+
+
+def variables(pid: int, names: Iterable[str]) -> dict[str, str]:
+    """Those of the named variables that a process started with; none if it cannot be asked."""
+    import psutil
+
+    try:
+        environment = psutil.Process(pid).environ()
+    except (psutil.Error, OSError):
+        return {}
+    return {name: environment[name] for name in names if name in environment}
+
+
+def values_below(pid: int, name: str) -> set[str]:
+    """What a variable holds in a process's descendants. Some agents tell their tools the session that way."""
+    import psutil
+
+    try:
+        below = psutil.Process(pid).children(recursive=True)
+    except (psutil.Error, OSError):
+        return set()
+    return {value for child in below for value in variables(child.pid, [name]).values()}
+
+
+def works_in(process: Running, folder: str | None) -> bool:
+    return bool(folder and "\0" not in folder and same_folder(process.cwd, os.path.realpath(folder)))
+
+
+def as_owner(process: Running, *, sole: bool = False) -> Owner | None:
+    """None if it has ended since it was listed."""
+    found = identity(process.pid)
+    return Owner(process.pid, found, sole) if found else None
