@@ -1,0 +1,29 @@
+"""pi."""
+
+from converters.agents.contract import Agent
+from converters.agents.pi import owner, probe, reader, store, writer
+from converters.agents.pi.tools import TOOLS
+
+AGENT = Agent(
+    id="pi",
+    name="pi",
+    program="pi",
+    tested_version="1.10.0",
+    window=200_000,
+    variables=("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"),
+    instruction_files=("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),
+    tools=TOOLS,
+    stores=store.stores,
+    sessions=store.sessions,
+    watched=store.watched,
+    touched=store.touched,
+    recognise=store.recognise,
+    probe=probe.probe,
+    owner=owner.owner,
+    read=reader.read,
+    recent=reader.recent,
+    place=writer.place,
+    remove=store.remove,
+    resume=store.resume,
+    start=store.start,
+)

@@ -1,0 +1,44 @@
+"""Which process has a session open. pi keeps no lock or pid file, and overwrites its own command line."""
+
+from converters.agents.contract import Glance, Owner, Ref, Store
+from converters.agents.pi.store import session_folder, stores
+from converters.support import files, processes
+from converters.support.processes import Running
+
+_CLOCK = 2  # seconds by which a process's start may be out
+
+
+def owner(ref: Ref, glance: Glance) -> Owner | None:
+    candidates = [process for process in processes.running("pi") if _is_pi(process)]
+    at = glance.updated_at or ref.modified
+    if glance.ending == "ready":
+        candidates = [process for process in candidates if process.started > at - _CLOCK]
+    elif glance.ending != "finished":  # one that started after a turn's last entry is not running that turn
+        candidates = [process for process in candidates if process.started < at + _CLOCK]
+
+    for process in candidates if glance.tool_running else ():
+        if str(ref.path) in processes.values_below(process.pid, "PI_SESSION_FILE"):
+            return processes.as_owner(process, sole=True)
+    likely = [process for process in candidates if processes.works_in(process, glance.cwd)]
+    if not likely and glance.ending == "open":
+        likely = [process for process in candidates if _is_unaccounted(process, ref.store)]
+    return processes.as_owner(likely[0]) if likely else None
+
+
+def _is_pi(process: Running) -> bool:
+    names = (process.name.removesuffix(".exe"), process.argv[0].strip())
+    # On Windows it stays Node, running its script.
+    return "pi" in names or "pi-rpc" in names or _runs_script(process)
+
+
+def _runs_script(process: Running) -> bool:
+    return process.name.startswith("node") and any("pi-coding-agent" in word for word in process.argv[1:3])
+
+
+def _is_unaccounted(process: Running, store: Store) -> bool:
+    """A pi that opened another project's session stays in its own folder, where it has written nothing."""
+    env = processes.variables(process.pid, ("HOME", "USERPROFILE", "PI_CODING_AGENT_DIR"))
+    if not (process.cwd and env) or stores(env)[0].root != store.root:
+        return False
+    written = (files.fingerprint(entry.path) for entry in files.entries(session_folder(store, process.cwd)))
+    return not any(found and found[1] > process.started for found in written)

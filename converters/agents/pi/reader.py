@@ -1,0 +1,151 @@
+"""A session file into the IR."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import BinaryIO
+
+from msgspec.structs import replace
+
+from converters.agents.contract import Ref
+from converters.agents.pi.probe import opening_title
+from converters.agents.pi.records import Body, Entry, Header, Part, header, split_prompt
+from converters.agents.pi.tools import TOOLS
+from converters.agents.pi.tree import Link, Node, live_branch
+from converters.errors import SegueError
+from converters.ir import Block, Image, Reasoning, Session, Status, Text, ToolResult
+from converters.support import jsonl
+from converters.support.history import History
+from converters.support.times import epoch
+from converters.text import one_line
+
+_BOOKKEEPING = (
+    "session session_info model_change thinking_level_change label usage custom context_edit compaction"
+).split()
+_ATTEMPTS = 3
+_RECENT = 60
+
+
+class _RewrittenError(Exception):
+    """pi rewrites a file of an older version in place when it opens it."""
+
+
+def read(ref: Ref, keep: int | None) -> Session:
+    for _ in range(_ATTEMPTS):
+        try:
+            return _read(ref, keep)
+        except _RewrittenError:
+            continue
+    raise SegueError(f"{ref.path} keeps being rewritten.", "Wait until pi has opened it, then try again.")
+
+
+def _read(ref: Ref, keep: int | None) -> Session:
+    history, head = History(keep), header(ref.path)
+    with jsonl.opened(ref.path) as file:
+        if not file.seekable():
+            raise SegueError(f"{ref.path} is compressed.", "Decompress it, and name the result.")
+        branch = live_branch(file, history.losses)
+        _add_all(history, file, head, branch.earlier)
+        if branch.compaction:
+            history.compact()
+            if entry := _fetch(history, file, branch.compaction):
+                history.user([Text(str(entry.summary or ""))], epoch(entry.timestamp), "summary")
+        _add_all(history, file, head, branch.live)
+    return history.session(ref, head.folder, one_line(branch.name) or opening_title(ref.path))
+
+
+def recent(ref: Ref) -> Session:
+    history, head = History(), header(ref.path)
+    for entry in reversed(list(islice(jsonl.newest_records(ref.path, Entry), _RECENT))):
+        _add(history, head, entry)
+    return history.session(ref, head.folder, "")
+
+
+def _fetch(history: History, file: BinaryIO, node: Node) -> Entry | None:
+    entry = jsonl.fetch(file, node.place, Entry)
+    again = entry or jsonl.fetch(file, node.place, Link)
+    link = node.link
+    if not again or (again.id, again.timestamp) != (link.id, link.timestamp):
+        raise _RewrittenError
+    history.losses["unknown"] += entry is None
+    return entry
+
+
+def _add_all(history: History, file: BinaryIO, head: Header, nodes: list[Node]) -> None:
+    edits = {str(node.link.target_id): node for node in nodes if node.link.type == "context_edit"}
+    for node in nodes:
+        if node.link.type in _BOOKKEEPING or not (entry := _fetch(history, file, node)):
+            continue
+        if isinstance(entry.id, str) and entry.id in edits:
+            if edit := _fetch(history, file, edits[entry.id]):
+                if edit.replacement is None:
+                    continue
+                content = edit.replacement.content
+                message = entry.message and replace(entry.message, content=content)
+                entry = replace(entry, content=content, message=message)
+        _add(history, head, entry)
+
+
+def _add(history: History, head: Header, entry: Entry) -> None:
+    at = epoch(entry.timestamp)
+    history.inherited = head.copied(at)
+    if entry.type == "message" and entry.message:
+        _add_message(history, entry.message, at)
+    elif entry.type == "custom_message":
+        _add_message(history, Body("custom", entry.content), at)
+    elif entry.type == "branch_summary":
+        history.user([Text(str(entry.summary or ""))], at, "context")
+    elif entry.type not in _BOOKKEEPING:
+        history.losses["unknown"] += 1
+
+
+def _add_message(history: History, body: Body, at: float | None) -> None:
+    match body.role:
+        case "user":
+            blocks = _blocks(history, body.parts)
+            if blocks and isinstance(blocks[0], Text):
+                attached, words = split_prompt(blocks[0].text)
+                if attached:
+                    history.user([Text(attached)], at, "context")
+                    blocks[0] = Text(words)
+            history.user(blocks, at)
+        case "assistant":
+            if body.stop_reason not in ("error", "aborted"):
+                history.assistant(_blocks(history, body.parts), at)
+        case "toolResult":
+            images = tuple(block for block in _blocks(history, body.parts) if isinstance(block, Image))
+            history.result(ToolResult(body.tool_call_id, body.text, _status(body), images), at)
+        case "bashExecution":
+            if not body.exclude_from_context:
+                history.user([Text(_by_hand(body))], at, "context")
+        case "custom" | "hookMessage":  # the second is version 2's name
+            history.user(_blocks(history, body.parts), at, "context")
+        case role:
+            history.losses["unknown"] += role != "system"
+
+
+def _blocks(history: History, parts: Iterable[Part]) -> list[Block]:
+    blocks: list[Block] = []
+    for part in parts:
+        if part.type == "text":
+            blocks.append(Text(part.text))
+        elif part.type == "toolCall":
+            blocks.append(TOOLS.call(part.id, part.name, part.arguments))
+        elif part.type == "thinking":
+            blocks.append(Reasoning(part.thinking))
+        elif part.type == "image" and part.data:
+            blocks.append(Image(part.mime_type, part.data))
+        else:
+            history.losses["attachment" if part.type == "image" else "unknown"] += 1
+    return blocks
+
+
+def _status(body: Body) -> Status:
+    """Never `refused`: only extensions ask for approval, and each words a refusal as it likes."""
+    if not body.is_error:
+        return "ok"
+    return "unknown" if body.text.endswith(("Command aborted", "Operation aborted")) else "error"
+
+
+def _by_hand(body: Body) -> str:
+    ending = "Cancelled." if body.cancelled else f"Exit code {body.exit_code}." if body.exit_code else ""
+    return f"The person ran: {body.command}\n{body.output.rstrip()}\n{ending}".rstrip()

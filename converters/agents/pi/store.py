@@ -1,0 +1,128 @@
+"""Where pi keeps sessions, and how to open one."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.pi.records import Header, header
+from converters.errors import SegueError
+from converters.support import files, jsonl, paths
+
+_USUAL_NAME = re.compile(r"[\dT-]{23}Z_([\da-f]{8}-[\da-f-]{27})\.jsonl")
+_LONGEST_NAME = 255  # bytes
+
+
+def stores(env: Mapping[str, str]) -> list[Store]:
+    return [Store("pi", paths.from_variable(env, "PI_CODING_AGENT_DIR", paths.home(env) / ".pi/agent"), env)]
+
+
+def session_folder(store: Store, cwd: str) -> Path:
+    """Where pi, started in a project, keeps and looks for that project's sessions."""
+    if chosen := _chosen_folder(store, cwd, _setting(store.root)):
+        return chosen
+    name = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", os.path.realpath(cwd)))
+    # pi cannot make a folder for so long a path, yet opens a session that is named by its own path.
+    return store.root / "sessions" / f"--{os.fsencode(name)[: _LONGEST_NAME - 4].decode(errors='ignore')}--"
+
+
+def _setting(folder: Path) -> str:
+    chosen = (jsonl.document(folder / "settings.json", dict[str, Any]) or {}).get("sessionDir")
+    return chosen if isinstance(chosen, str) and "\0" not in chosen else ""
+
+
+def _chosen_folder(store: Store, cwd: str | None, general: str) -> Path | None:
+    """The one flat folder that a variable or a setting names. A relative one lies in the project."""
+    chosen = store.env.get("PI_CODING_AGENT_SESSION_DIR") or (cwd and _setting(Path(cwd, ".pi"))) or general
+    if chosen[:2] in ("~", "~/", "~\\"):
+        return paths.home(store.env) / chosen[2:]
+    folder = Path(os.path.normpath(Path(cwd or "", chosen)))
+    return folder if chosen and folder.is_absolute() else None
+
+
+def _projects(store: Store) -> set[str]:
+    """pi keeps no list: these are the ones it was told to trust, those with a usual folder, and this one."""
+    found = {*(jsonl.document(store.root / "trust.json", dict[str, Any]) or ()), store.env.get("PWD")}
+    for folder in files.entries(store.root / "sessions"):
+        if sample := next((e for e in files.entries(folder.path) if e.name.endswith(".jsonl")), None):
+            found.add(_header(Path(sample)).folder)
+    return {cwd for cwd in found if cwd and "\0" not in cwd}
+
+
+def _flat_folders(store: Store) -> set[Path]:
+    general = _setting(store.root)
+    chosen = (_chosen_folder(store, cwd, general) for cwd in (None, *_projects(store)))
+    return {store.root, *filter(None, chosen)}  # 0.30.0 left sessions in the root
+
+
+def _header(path: Path) -> Header:
+    try:
+        return header(path)
+    except (OSError, SegueError):
+        return Header()
+
+
+def _id_in(found: Header) -> str:
+    return re.sub(r"^[-.]|\.\.|[^\w.-]", "_", found.id[:128]) if isinstance(found.id, str) else ""
+
+
+def _id_of(name: str, path: Path | str) -> str:
+    """Any name will do for pi, which goes by the header. The usual one saves opening the file."""
+    if usual := _USUAL_NAME.fullmatch(name):
+        return usual[1]
+    return _id_in(_header(Path(path))) if name.endswith(".jsonl") else ""
+
+
+def sessions(store: Store, prefix: str) -> Iterator[Ref]:
+    newest: dict[str, Ref] = {}  # an imported session leaves its original behind
+    for folder in {*map(Path, files.entries(store.root / "sessions")), *_flat_folders(store)}:
+        for entry in files.entries(folder):
+            if (session_id := _id_of(entry.name, entry.path)) and session_id.startswith(prefix):
+                ref = file_ref(store, session_id, entry.path)
+                if ref and (ref.id not in newest or ref.modified > newest[ref.id].modified):
+                    newest[ref.id] = ref
+    return iter(newest.values())
+
+
+def watched(store: Store) -> dict[Path, bool]:
+    return dict.fromkeys(sorted(_flat_folders(store) - {store.root}), False) | {store.root / "sessions": True}
+
+
+def touched(store: Store, path: Path) -> Iterator[Ref]:
+    if path.suffix == ".jsonl" and _belongs(store, path) and (session_id := _id_of(path.name, path)):
+        if ref := file_ref(store, session_id, path):
+            yield ref
+
+
+def _belongs(store: Store, path: Path) -> bool:
+    return path.parent.parent == store.root / "sessions" or path.parent in _flat_folders(store)
+
+
+def recognise(store: Store, path: Path) -> Ref | None:
+    found = header(path)
+    session_id = _id_in(found)
+    return file_ref(store, session_id, path) if session_id and found.cwd is not None else None
+
+
+def remove(ref: Ref) -> None:
+    files.delete(ref.path)
+    if ref.path.parent.parent == ref.store.root / "sessions":
+        with suppress(OSError):
+            ref.path.parent.rmdir()
+
+
+def resume(ref: Ref, prompt: str | None) -> Launch:
+    # By id, pi finds a session only from its own folder, and elsewhere offers to fork it.
+    return Launch(("--session", str(ref.path.absolute()), *_saying(prompt)), bool(prompt))
+
+
+def start(_store: Store, prompt: str, _folder: Path) -> Launch:
+    return Launch(_saying(prompt), True)
+
+
+def _saying(prompt: str | None) -> tuple[str, ...]:
+    # Even after the dashes, a word that starts with @ names a file.
+    return ("--", f" {prompt}" if prompt.startswith("@") else prompt) if prompt else ()

@@ -1,0 +1,80 @@
+"""The IR into a session file."""
+
+from collections.abc import Iterator
+from typing import Any
+from uuid import uuid4
+
+from converters.agents.contract import Ref, Store, placed_ref
+from converters.agents.pi.store import session_folder
+from converters.ir import Block, Image, Message, Session, Text, ToolCall
+from converters.support import jsonl
+from converters.support.times import stamp
+from converters.support.toolbox import as_object
+
+_NONE_USED = dict.fromkeys(("input", "output", "cacheRead", "cacheWrite"), 0)
+# 1.10.0 adopts the last reply's model if it can, so this names one that nobody has.
+# It crashes on a reply without usage, and compacts at once on a large figure.
+_REPLY = {
+    "role": "assistant",
+    "api": "segue",
+    "provider": "segue",
+    "model": "handoff",
+    "usage": _NONE_USED | {"totalTokens": 0, "cost": _NONE_USED | {"total": 0}},
+}
+
+
+def place(store: Store, session: Session) -> Ref:
+    session_id, now = str(uuid4()), stamp(None)
+    name = f"{now.replace(':', '-').replace('.', '-')}_{session_id}.jsonl"
+    path = session_folder(store, str(session.cwd)) / name
+    header = {"type": "session", "version": 3, "id": session_id, "timestamp": now, "cwd": session.cwd}
+    jsonl.publish(path, [header, *_entries(session, now)])
+    return placed_ref(store, session_id, path)
+
+
+def _entries(session: Session, now: str) -> Iterator[dict[str, Any]]:
+    parent = "00000000"
+    yield {"type": "session_info", "id": parent, "parentId": None, "timestamp": now, "name": session.title}
+    for number, (at, body) in enumerate(_bodies(session), 1):
+        message = body | {"timestamp": round((at or 0) * 1000)}
+        own = f"{number:08x}"
+        yield {"type": "message", "id": own, "parentId": parent, "timestamp": stamp(at), "message": message}
+        parent = own
+
+
+def _bodies(session: Session) -> Iterator[tuple[float | None, dict[str, Any]]]:
+    calls: list[ToolCall] = []
+    for message in session.messages:
+        if message.role == "tool":
+            yield from ((message.at, body) for body in _results(message, calls))
+            continue
+        content, calls = [_part(block) for block in message.blocks], message.calls
+        if message.role == "user":
+            yield message.at, {"role": "user", "content": content}
+        else:
+            yield message.at, _REPLY | {"content": content, "stopReason": "toolUse" if calls else "stop"}
+
+
+def _results(message: Message, calls: list[ToolCall]) -> Iterator[dict[str, Any]]:
+    for call, result in zip(calls, message.results, strict=True):
+        yield {
+            "role": "toolResult",
+            "toolCallId": call.id,
+            "toolName": call.name,
+            "content": [_part(Text(result.text)), *map(_part, result.images)],
+            "isError": result.failed,
+        }
+
+
+def _part(block: Block) -> dict[str, Any]:
+    match block:
+        case ToolCall():
+            return {
+                "type": "toolCall",
+                "id": block.id,
+                "name": block.name,
+                "arguments": as_object(block.input),
+            }
+        case Image():
+            return {"type": "image", "data": block.data, "mimeType": block.media_type}
+    return {"type": "text", "text": block.text}
