@@ -1,0 +1,31 @@
+"""Hermes Agent."""
+
+from converters.agents.contract import Agent
+from converters.agents.hermes import owner, probe, reader, store, writer
+from converters.agents.hermes.tools import TOOLS
+
+AGENT = Agent(
+    id="hermes",
+    name="Hermes",
+    program="hermes",
+    tested_version="0.19.0",
+    window=200_000,
+    variables=("HERMES_HOME",),
+    instruction_files=(".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules"),
+    tools=TOOLS,
+    imports=True,
+    result_images=False,
+    stores=store.stores,
+    sessions=store.sessions,
+    watched=store.watched,
+    touched=store.touched,
+    recognise=store.recognise,
+    probe=probe.probe,
+    owner=owner.owner,
+    read=reader.read,
+    recent=reader.recent,
+    place=writer.place,
+    remove=writer.remove,
+    resume=store.resume,
+    start=store.start,
+)

@@ -1,0 +1,163 @@
+"""Finding sessions and their rows in `state.db`, always through an index."""
+
+import re
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from msgspec import Struct
+
+from converters.agents.hermes.rows import Row
+from converters.support.times import epoch
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+NAME = "state.db"
+_AT_A_TERMINAL = ("cli", "tui")  # the rest are subagents, scheduled jobs and chat platforms
+_SAFE_ID = re.compile(r"\w[\w-]{0,127}")
+_CWD = "Current working directory: "
+_NEWEST = 200  # rows
+
+
+class Record(Struct, frozen=True, gc=False):
+    """A row of `sessions`."""
+
+    id: Any
+    source: Any
+    parent_session_id: Any
+    model_config: Any
+    started_at: Any
+    ended_at: Any
+    end_reason: Any
+    title: Any
+    cwd: Any
+
+    @property
+    def is_branch(self) -> bool:
+        return '"_branched_from"' in str(self.model_config)
+
+    @property
+    def is_delegate(self) -> bool:
+        return self.source in ("subagent", "tool") or '"_delegate_from"' in str(self.model_config)
+
+    @property
+    def is_persons(self) -> bool:
+        safe = isinstance(self.id, str) and _SAFE_ID.fullmatch(self.id) is not None
+        return safe and self.source in _AT_A_TERMINAL and not self.is_delegate
+
+
+class Stamp(Struct, frozen=True, gc=False):
+    """What the index knows of a message."""
+
+    key: int
+    at: float
+    active: bool
+
+
+def reading(path: Path) -> AbstractContextManager["Connection"]:
+    from converters.support import databases
+
+    return databases.reading(path)
+
+
+class Database:
+    """Hermes adds columns whenever it opens the file, so its version number does not say which exist."""
+
+    def __init__(self, db: "Connection") -> None:
+        self._db = db
+        db.row_factory = None
+        sessions, messages = self._columns("sessions"), self._columns("messages")
+        self.is_hermes = {"id", "source", "started_at"} <= sessions and {"session_id", "role"} <= messages
+        self._record = f"SELECT {_listed(Record.__struct_fields__, sessions)} FROM sessions WHERE "
+        self._row = f"SELECT {_listed(Row.__struct_fields__, messages)} FROM messages WHERE id = ?"
+        self._active = "coalesce(active, 1) = 1" if "active" in messages else "1"
+        self._compacted = "compacted" if "compacted" in messages else "0"
+        self._has_parents, self._has_prompts = "parent_session_id" in sessions, "system_prompt" in sessions
+
+    def _columns(self, table: str) -> set[str]:
+        return {column[1] for column in self._db.execute(f"PRAGMA table_info({table})")}
+
+    def _records(self, condition: str, *values: object) -> list[Record]:
+        return [Record(*row) for row in self._db.execute(self._record + condition, values)]
+
+    def record(self, session_id: object) -> Record | None:
+        return next(iter(self._records("id = ?", session_id)), None)
+
+    def starting(self, prefix: str) -> list[Record]:
+        return self._records("id >= ? AND id < ?", prefix, prefix + "\U0010ffff")
+
+    def newest(self) -> list[Record]:
+        """The sessions that were written to last, the latest first."""
+        rows = self._db.execute("SELECT session_id FROM messages ORDER BY id DESC LIMIT ?", (_NEWEST,))
+        return [record for (session_id,) in dict.fromkeys(rows) if (record := self.record(session_id))]
+
+    def lineage(self, record: Record) -> list[Record]:
+        """The whole of a conversation that compression moved from session to session, oldest first."""
+        chain, seen = [record], {record.id}
+        while (parent := self._continued(chain[0])) and parent.id not in seen:
+            chain.insert(0, parent)
+            seen.add(parent.id)
+        while (child := self._continuation(chain[-1])) and child.id not in seen:
+            chain.append(child)
+            seen.add(child.id)
+        return chain
+
+    def _continued(self, record: Record) -> Record | None:
+        parent = self.record(record.parent_session_id) if record.parent_session_id else None
+        return parent if parent and self._continuation(parent) == record else None
+
+    def _continuation(self, record: Record) -> Record | None:
+        if record.end_reason != "compression" or not self._has_parents:
+            return None
+        children = self._records("parent_session_id = ?", record.id)
+        # A race can leave a stale sibling. Like 0.19.0, prefer one that goes on, then a live one.
+        return max(
+            (child for child in children if not (child.is_branch or child.is_delegate)),
+            key=lambda c: (c.end_reason == "compression", c.ended_at is None, epoch(c.started_at) or 0),
+            default=None,
+        )
+
+    def revision(self, record: Record) -> tuple[str, float]:
+        """A text that changes whenever the session does, and the time of its newest row."""
+        totals = f"SELECT count(*), max(id), sum({self._active}), max(timestamp) FROM messages"
+        *counts, newest = self._db.execute(f"{totals} WHERE session_id = ?", (record.id,)).fetchone()
+        labels = crc32(repr((record.title, record.cwd, record.ended_at)).encode())
+        return "-".join(map(str, (*counts, labels))), epoch(newest) or epoch(record.started_at) or 0
+
+    def stamps(self, record: Record) -> list[Stamp]:
+        """In the order written, which timestamps do not give."""
+        query = f"SELECT id, timestamp, {self._active} FROM messages WHERE session_id = ? ORDER BY +id"
+        rows = self._db.execute(query, (record.id,))
+        return [Stamp(key, at if type(at) is float else 0, active) for key, at, active in rows]
+
+    def row(self, key: int) -> Row:
+        return Row(*self._db.execute(self._row, (key,)).fetchone() or ())
+
+    def was_compacted(self, key: int) -> bool:
+        """Of a row that is no longer active. Otherwise the person undid it."""
+        return bool(
+            self._db.execute(f"SELECT {self._compacted} FROM messages WHERE id = ?", (key,)).fetchone()[0]
+        )
+
+    def folder(self, record: Record | None) -> str | None:
+        """0.19.0 leaves `cwd` empty for the TUI, for branches and for continuations."""
+        seen = set()
+        while record and record.id not in seen:
+            if isinstance(record.cwd, str) and record.cwd:
+                return record.cwd
+            if self._has_prompts:
+                query = "SELECT system_prompt FROM sessions WHERE id = ?"
+                (prompt,) = self._db.execute(query, (record.id,)).fetchone()
+                if stated := f"\n{prompt}".partition("\n" + _CWD)[2].partition("\n")[0]:
+                    return stated
+            seen.add(record.id)
+            record = self.record(record.parent_session_id)
+        return None
+
+
+def _listed(wanted: Iterable[str], present: set[str]) -> str:
+    # Before there was a finish_reason, its absence did not mark an interruption.
+    return ", ".join(n if n in present else "'stop'" if n == "finish_reason" else "NULL" for n in wanted)

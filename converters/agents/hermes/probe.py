@@ -1,0 +1,107 @@
+"""How a conversation ends, from its last rows and the log."""
+
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from converters import marks
+from converters.agents.contract import Glance, Ref
+from converters.agents.hermes.database import Stamp
+from converters.agents.hermes.failures import latest_event
+from converters.agents.hermes.rows import TASK_LIST, Row
+from converters.agents.hermes.transcript import Transcript, opened
+from converters.support.times import epoch
+from converters.text import one_line
+
+_HEAD = 10  # rows in which to look for the first prompt
+_AFTER_HANG_UP = 3  # rows that a dying Hermes may still write, its model answering the signal
+_BATCH = 1e-4  # seconds; compaction stamps its copies a microsecond apart
+_REDIRECT = 3  # seconds; text typed during a turn cancels it, and then becomes a prompt
+
+
+def probe(ref: Ref) -> Glance:
+    with opened(ref) as transcript:
+        glance = _ending(transcript, ref.path.parent) if transcript.is_persons else Glance(ending="empty")
+        ended = (transcript.ended_at or -1) >= (glance.updated_at or 0)
+        return replace(glance, cwd=transcript.cwd, title=title_of(transcript), orderly_exit=ended)
+
+
+def title_of(transcript: Transcript) -> str:
+    rows = (transcript.row(stamp.key) for stamp in transcript.live[:_HEAD])
+    prompts = (row.text for row in rows if row.role == "user" and row.speaker == "person")
+    return one_line(transcript.title or next(prompts, ""))
+
+
+def _ending(transcript: Transcript, root: Path) -> Glance:
+    tail = ((stamp, transcript.row(stamp.key)) for stamp in reversed(transcript.live))
+    spoken = ((stamp, row) for stamp, row in tail if _is_conversational(row))
+    if not (last := next(spoken, None)):
+        return Glance(ending="empty")
+    stamp, row = last
+    at = epoch(_first_written(transcript.stamps, stamp))
+    if stamp.key <= transcript.copied_up_to:  # a branch in which nothing has happened yet
+        return Glance(ending="finished", updated_at=at)
+    if row.role == "user" and marks.is_handshake(row.text):
+        return Glance(ending="ready", updated_at=at)
+
+    turn = [last]
+    while turn[-1][1].role == "tool" and (earlier := next(spoken, None)):
+        turn.append(earlier)
+    tool_running = len(turn[-1][1].calls) >= len(turn)
+    if turn[-1][1].role != "user":
+        turn += islice(spoken, _AFTER_HANG_UP)
+    prompt = next((pair for pair in turn if pair[1].role == "user"), None)
+    if prompt and prompt[1].speaker == "signal":
+        return Glance(ending="open", updated_at=epoch(prompt[0].at))
+
+    if tool_running:
+        return Glance(ending="open", updated_at=at, tool_running=True)
+    if row.role == "assistant" and row.finish_reason:
+        return Glance(ending="finished", updated_at=at)
+    return _unfinished(row, at, root, transcript.ids)
+
+
+def _is_conversational(row: Row) -> bool:
+    """Not what compaction adds, nor a note that starts no turn, as after a change of model."""
+    if row.role == "user":
+        who = row.speaker
+        return who not in ("summary", "nudge") and not (who == "notice" and row.text.startswith(TASK_LIST))
+    if row.role == "assistant":
+        return bool(row.finish_reason or row.tool_calls) or not row.is_summary
+    return bool(row.role == "tool")
+
+
+def _first_written(stamps: list[Stamp], stamp: Stamp) -> float:
+    """Compaction stores the rows it keeps again, with new times. That is not new work."""
+    if all(other.active for other in stamps):
+        return stamp.at
+    index = stamps.index(stamp)
+    while True:
+        start = index
+        while start and 0 <= stamps[start].at - stamps[start - 1].at < _BATCH:
+            start -= 1
+        if start in (index, 0) or stamps[start - 1].active:
+            return stamps[index].at
+        index = start - 1
+
+
+def _unfinished(row: Row, at: float | None, root: Path, ids: tuple[str, ...]) -> Glance:
+    event = latest_event(root, ids, at or 0)
+    kind = event and event.kind
+    if row.role == "assistant" and kind == "ended" and not row.is_interruption:
+        return Glance(ending="finished", updated_at=at)  # Hermes wrote the last words itself
+    if row.role == "assistant" or kind == "cancelled":
+        if event and row.role != "assistant":
+            at = event.at
+        return Glance(ending="stopped", reason="cancelled", updated_at=at, settle=_REDIRECT)
+    if not (event and event.reason):
+        return Glance(ending="open", updated_at=at)
+    # The row's time, not the failure's: the log and the dump differ on that, and either may go.
+    return Glance(
+        ending="stopped" if kind == "failed" else "open",
+        updated_at=at,
+        reason=event.reason,
+        detail=event.detail,
+        resets_at=event.resets_at,
+    )

@@ -1,0 +1,105 @@
+"""One message as Hermes stores it, and who is speaking in it."""
+
+import re
+from collections import Counter
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from converters.ir import Image, Text
+from converters.support import jsonl
+from converters.support.images import from_data_url
+
+PARTS = "\0json:"  # opens a cell that holds a list of parts
+# `notice` is worth keeping though nobody typed it; `nudge` is Hermes talking to its own model.
+Speaker = Literal["person", "skill", "summary", "notice", "nudge", "signal"]
+
+SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:", "[PRIOR CONTEXT")
+TASK_LIST = "[Your active task list"
+_OPENINGS: tuple[tuple[Speaker, tuple[str, ...]], ...] = (
+    ("summary", SUMMARIES),
+    ("skill", ("[IMPORTANT: The user has invoked the ",)),
+    ("notice", ("[ASYNC DELEGATION", "[IMPORTANT: Background process ", "[Continuing toward", TASK_LIST)),
+    ("nudge", ("[System:", "[System note:", "[IMPORTANT:")),
+)
+
+
+class Row(Struct, gc=False):
+    """SQLite lets any column hold anything."""
+
+    role: Any = None
+    content: Any = None
+    timestamp: Any = None
+    tool_calls: Any = None
+    tool_call_id: Any = None
+    finish_reason: Any = None
+    reasoning: Any = None
+    reasoning_content: Any = None
+
+    def blocks(self, losses: Counter[str] | None = None) -> list[Text | Image]:
+        losses = Counter() if losses is None else losses
+        content = self.content.decode(errors="replace") if isinstance(self.content, bytes) else self.content
+        if isinstance(content, str) and content.startswith(PARTS):
+            content = next(iter(jsonl.decode(content.removeprefix(PARTS), Any)), None)
+            losses["damaged"] += content is None
+        if isinstance(content, dict):  # a tool's answer that holds an image
+            content = content.get("content", [content])
+        if not isinstance(content, list):
+            return [Text(str(content))] if content else []
+        return [block for part in content if (block := _block(part, losses))]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([block.text for block in self.blocks() if isinstance(block, Text)])
+
+    @property
+    def calls(self) -> list[tuple[str, str, object]]:
+        """Each call's id, name and arguments. Early releases stored no id."""
+        listed = self.tool_calls
+        if isinstance(listed, str) and listed:
+            listed = next(iter(jsonl.decode(listed, Any)), None)
+        calls = []
+        for call in listed if isinstance(listed, list) else ():
+            if isinstance(call, dict) and isinstance(function := call.get("function", call), dict):
+                call_id = str(call.get("id") or call.get("call_id") or "")
+                calls.append((call_id, str(function.get("name") or ""), function.get("arguments")))
+        return calls
+
+    @property
+    def speaker(self) -> Speaker:
+        """Of a user row. Hermes stores its own words as a plain string, and so never as a lone part."""
+        blocks = self.blocks()
+        if len(blocks) == 1 and isinstance(self.content, str) and self.content.startswith(PARTS):
+            return "person"
+        return speaker_of(next((block.text for block in blocks if isinstance(block, Text)), ""))
+
+    @property
+    def is_summary(self) -> bool:
+        if self.role == "assistant":
+            return self.text.startswith(SUMMARIES)
+        return self.role == "user" and self.speaker == "summary"
+
+    @property
+    def is_interruption(self) -> bool:
+        """The reply that Hermes writes for a model that was cut off before it said anything."""
+        unfinished = self.role == "assistant" and not (self.finish_reason or self.tool_calls)
+        return unfinished and self.text.startswith("Operation interrupted")
+
+
+def speaker_of(text: str) -> Speaker:
+    # On a hang-up the classic prompt interrupts itself with these words, and stores them as if typed.
+    if re.fullmatch(r"received signal \d+", text):
+        return "signal"
+    return next((who for who, openings in _OPENINGS if text.startswith(openings)), "person")
+
+
+def _block(part: object, losses: Counter[str]) -> Text | Image | None:
+    match part:
+        case str(text) | {"text": str(text)}:
+            return Text(text)
+        case {"image_url": {"url": url}} | {"image_url": url}:
+            image = from_data_url(url)
+            losses["attachment"] += image is None
+            return image
+    losses["unknown"] += 1
+    return None
