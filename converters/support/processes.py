@@ -67,6 +67,19 @@ def _running(word: str, _moment: int) -> tuple[Running, ...]:
     return tuple(found)
 
 
+def node_programs(command: str, package: str) -> list[Running]:
+    """Each run of an npm package's command. Of one that relaunches itself, only the process that does the work."""
+    found = []
+    for process in running(command):
+        program, *words = (word.replace("\\", "/") for word in process.argv)
+        if Path(program).stem in ("node", "nodejs", "bun"):
+            program = next((word for word in words if not word.startswith("-")), "")
+        if Path(program).stem == command or f"/{package}/" in program:
+            found.append(process)
+    launchers = {process.parent for process in found}
+    return [process for process in found if process.pid not in launchers]
+
+
 def lock_holder(path: Path, word: str) -> int | None:
     """The process that has a file locked, found without taking the lock, which could lock its owner out.
 
