@@ -1,17 +1,23 @@
 """Running an agent's own program, for its import and the like."""
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from converters.agents.contract import Store
 from converters.errors import SegueError
+from converters.support import files
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
 # No console window from the tray; and a session of its own, so that an import outlives a killed Segue.
 DETACHED: dict[str, Any] = {"creationflags": 0x08000000} if os.name == "nt" else {"start_new_session": True}
+_INPUT = "segue-import-"
+_ABANDONED_AFTER = 600  # seconds; far longer than a program is given
 
 
 def installed(store: Store) -> str | None:
@@ -54,3 +60,21 @@ def run(
         raise SegueError(
             f"{store.command[0]} did not run: {error}.", "Check that it starts by hand."
         ) from error
+
+
+@contextmanager
+def input_folder() -> Iterator[Path]:
+    """A private folder for what an import reads, gone afterwards. Any that a killed Segue left go too."""
+    import shutil
+    import tempfile
+
+    with files.writing_to(Path("the temporary folder")):
+        folder = Path(tempfile.mkdtemp(prefix=_INPUT))
+    try:
+        for entry in files.entries(folder.parent):
+            with suppress(OSError):
+                if entry.name.startswith(_INPUT) and time.time() - entry.stat().st_mtime > _ABANDONED_AFTER:
+                    shutil.rmtree(entry.path)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
