@@ -1,0 +1,168 @@
+"""A session, its messages and their parts. The database, the JSON tree and an export all hold these."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from msgspec import Struct, field
+
+from converters import marks
+from converters.support.times import epoch
+
+
+class Times(Struct, frozen=True):
+    """In milliseconds."""
+
+    created: float = 0
+    completed: float | None = None
+    start: float | None = None
+    end: float | None = None
+    compacted: float | None = None
+
+
+class Revert(Struct):
+    message_id: str = field(name="messageID", default="")
+    part_id: str | None = field(name="partID", default=None)
+
+
+class Header(Struct):
+    id: str = ""
+    parent_id: str | None = field(name="parentID", default=None)
+    directory: str | None = None
+    title: str = ""
+    time: Times = Times()
+    revert: Revert | None = None
+    permission: Any = None
+
+    @property
+    def is_scripted(self) -> bool:
+        """`opencode run` forbids questions in the sessions that it starts."""
+        rule = {"permission": "question", "pattern": "*", "action": "deny"}
+        return isinstance(self.permission, list) and rule in self.permission
+
+
+class Failure(Struct):
+    name: str = ""
+    data: dict[str, Any] = {}
+
+
+class Info(Struct):
+    """A message without its parts: what the person sent, or one request to the model."""
+
+    id: str = ""
+    role: str = ""
+    parent_id: str = field(name="parentID", default="")
+    time: Times = Times()
+    agent: str = ""
+    finish: str | None = None
+    summary: Any = None  # on a user message, an object about changed files
+    error: Failure | None = None
+
+    @property
+    def at(self) -> float | None:
+        return epoch(self.time.created)
+
+    @property
+    def is_summary(self) -> bool:
+        return self.summary is True
+
+
+class Metadata(Struct, frozen=True):
+    exit: Any = False  # None for a command that was stopped
+    output: Any = None
+    preview: Any = None
+    interrupted: Any = False
+    session_id: Any = field(name="sessionId", default=None)
+    failed: Any = False  # Segue's own: see the writer
+
+
+class Attachment(Struct):
+    url: str = ""
+
+
+class State(Struct):
+    status: str = ""
+    input: Any = None
+    output: str = ""
+    error: str = ""
+    metadata: Metadata | None = None
+    time: Times = Times()
+    attachments: list[Attachment] | None = None
+
+
+class Part(Struct):
+    id: str = ""
+    type: str = ""
+    text: str = ""
+    synthetic: bool | None = False
+    ignored: bool | None = False
+    mime: str = ""
+    url: str = ""
+    prompt: str = ""
+    tool: str = ""
+    call_id: str = field(name="callID", default="")
+    state: State = field(default_factory=State)
+    time: Times | None = None
+    tail_start_id: str | None = None
+
+    @property
+    def metadata(self) -> Metadata:
+        return self.state.metadata or Metadata()
+
+    @property
+    def typed(self) -> str:
+        """What the person wrote here, if anything."""
+        if self.type == "subtask":
+            return self.prompt
+        return self.text if self.type == "text" and not (self.synthetic or self.ignored) else ""
+
+    @property
+    def is_running(self) -> bool:
+        return self.type == "tool" and self.state.status in ("pending", "running")
+
+    @property
+    def is_refused(self) -> bool:
+        return self.state.error.startswith(
+            ("The user rejected permission", "The user dismissed this question")
+        )
+
+
+class Source(Protocol):
+    """One stored session."""
+
+    header: Header
+    losses: Counter[str]
+
+    def messages(self, *, newest_first: bool = False) -> Iterator[Info]: ...
+
+    def parts(self, message: Info) -> list[Part]: ...
+
+
+def is_id(text: object) -> bool:
+    """Whether it is safe in a path and on a command line."""
+    return isinstance(text, str) and re.fullmatch(r"\w[\w-]{0,127}", text, re.ASCII) is not None
+
+
+def is_typed_command(message: Info, parts: list[Part]) -> bool:
+    """`!command` is stored as a reply that holds one call, without the step that a model's reply opens with."""
+    return not (message.finish or message.error) and [part.tool for part in parts] == ["bash"]
+
+
+def unquoted(text: str, header: Header) -> str:
+    """Without the quotes that `opencode run` puts round an argument with a space in it."""
+    inner = text[1:-1]
+    if text[:1] == text[-1:] == '"' and " " in inner and '"' not in inner.replace('\\"', ""):
+        if header.is_scripted or marks.is_own(inner):
+            return inner.replace('\\"', '"')
+    return text
+
+
+def title(source: Source) -> str:
+    """The first prompt stands in for a title that was never generated."""
+    named = source.header.title
+    if named and not re.match(r"New session - \d{4}-", named):
+        return named
+    first = next(source.messages(), None)
+    prompts = [part.typed for part in source.parts(first) if part.typed] if first else []
+    return unquoted(prompts[0], source.header) if prompts else ""

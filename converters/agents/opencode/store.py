@@ -1,0 +1,126 @@
+"""Where OpenCode keeps sessions, and how to open one."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.opencode import database, documents
+from converters.agents.opencode.records import Source, is_id
+from converters.errors import SegueError
+from converters.support import files, jsonl, paths
+
+_CHANNEL = "opencode-"  # a development build keeps `opencode-<channel>.db`
+_ACTIVE = 12  # sessions that a change to the database is taken to concern
+
+
+def own_folder(env: Mapping[str, str], variable: str, default: str) -> Path:
+    """OpenCode follows the XDG layout on every system."""
+    return paths.from_variable(env, variable, paths.home(env) / default) / "opencode"
+
+
+def stores(env: Mapping[str, str]) -> list[Store]:
+    root = own_folder(env, "XDG_DATA_HOME", ".local/share")
+    found = [Store("opencode", root, env)]
+    for name in sorted(entry.name for entry in files.entries(root)):
+        if name.startswith(_CHANNEL) and name.endswith(".db") and root / name != database_of(found[0]):
+            channel = name.removeprefix(_CHANNEL).removesuffix(".db")
+            found.append(Store("opencode", root, {**env, "OPENCODE_DB": name}, channel))
+    return found
+
+
+def database_of(store: Store) -> Path:
+    return store.root / (store.env.get("OPENCODE_DB") or "opencode.db")
+
+
+def log_of(store: Store) -> Path:
+    return store.root / "log" / "opencode.log"
+
+
+def sessions(store: Store, prefix: str) -> list[Ref]:
+    path = database_of(store)
+    migrated = {ref.id: ref for ref in database.starting_with(store, path, prefix)}
+    older: dict[str, Ref] = {}
+    if not path.name.startswith(_CHANNEL):
+        for file in documents.tree_files(store.root / "storage", prefix):
+            if file.stem not in migrated and (ref := documents.tree_ref(store, file)):
+                if ref.id not in older or ref.modified > older[ref.id].modified:
+                    older[ref.id] = ref
+    return [*migrated.values(), *older.values()]
+
+
+def watched(store: Store) -> dict[Path, bool]:
+    folders = {database_of(store).parent: False, log_of(store).parent: False}
+    if not database_of(store).exists():  # once there is a database, the tree no longer changes
+        folders[store.root / "storage" / "session"] = True
+    return folders
+
+
+def touched(store: Store, path: Path) -> list[Ref]:
+    main = database_of(store)
+    if path in (main, main.with_name(main.name + "-wal"), log_of(store)):
+        return database.newest(store, main, _ACTIVE)
+    if documents.in_tree(path) and path.parents[2] == store.root / "storage":
+        return [ref for ref in sessions(store, path.stem) if ref.id == path.stem]
+    return []
+
+
+def _start_of(path: Path) -> bytes:
+    with jsonl.opened(path) as file:
+        return file.read(400)
+
+
+def _is_database(store: Store, path: Path) -> bool:
+    # The store's own is never opened as a file: closing it would drop the locks of this process's connections.
+    return path == database_of(store) or _start_of(path).startswith(b"SQLite format 3\0")
+
+
+def recognise(store: Store, path: Path) -> Ref | None:
+    """Of a database, its newest session."""
+    if _is_database(store, path):
+        try:
+            return next(iter(database.newest(store, path, 1)), None)
+        except SegueError:
+            return None
+    start = _start_of(path)
+    found = (
+        documents.session(path)
+        if b'"ses' in start and (b'"info"' in start or documents.in_tree(path))
+        else None
+    )
+    if isinstance(found, documents.Tree):
+        return documents.tree_ref(store, path)
+    return file_ref(store, found.header.id, path) if found and is_id(found.header.id) else None
+
+
+@contextmanager
+def opened(ref: Ref) -> Iterator[Source | None]:
+    """None if the session is gone, or is no longer one."""
+    in_rows = _is_database(ref.store, ref.path)
+    with (
+        database.session(ref.path, ref.id) if in_rows else nullcontext(documents.session(ref.path)) as source
+    ):
+        yield source
+
+
+def remove(ref: Ref) -> None:
+    if not documents.in_tree(ref.path):
+        database.delete(ref.path, ref.id)
+        return
+    import shutil
+
+    storage = ref.path.parents[2]
+    files.delete(ref.path)
+    for entry in files.entries(storage / "message" / ref.id):
+        if is_id(message_id := Path(entry.name).stem):
+            shutil.rmtree(storage / "part" / message_id, ignore_errors=True)
+    shutil.rmtree(storage / "message" / ref.id, ignore_errors=True)
+
+
+def resume(ref: Ref, _prompt: str | None) -> Launch:
+    # 1.19.5 ignores --prompt beside --session. The only other way in is a port that lets anyone run commands.
+    return Launch(("--session", ref.id), False)
+
+
+def start(_store: Store, prompt: str, _folder: Path) -> Launch:
+    return Launch((f"--prompt={prompt}",), True)
