@@ -1,0 +1,31 @@
+"""GitHub Copilot CLI."""
+
+from converters.agents.contract import Agent
+from converters.agents.copilot import owner, probe, reader, store, writer
+from converters.agents.copilot.tools import TOOLS
+
+AGENT = Agent(
+    id="copilot",
+    name="Copilot CLI",
+    program="copilot",
+    tested_version="1.0.102",
+    window=128_000,
+    variables=("COPILOT_HOME",),
+    instruction_files=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
+    tools=TOOLS,
+    imports=True,
+    result_images=False,
+    stores=store.stores,
+    sessions=store.sessions,
+    watched=store.watched,
+    touched=store.touched,
+    recognise=store.recognise,
+    probe=probe.probe,
+    owner=owner.owner,
+    read=reader.read,
+    recent=reader.recent,
+    place=writer.place,
+    remove=store.remove,
+    resume=store.resume,
+    start=store.start,
+)

@@ -1,0 +1,104 @@
+"""Where Copilot CLI keeps sessions, and how to open one."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.copilot.events import Event, header
+from converters.support import files, jsonl, paths
+
+TRANSCRIPT = "events.jsonl"
+_OPEN_SESSIONS = "open-sessions-state.json"  # the interface rewrites it as each turn starts and ends
+_FEW = 50  # sessions, up to which all of their folders are watched
+_NEWEST = 8
+
+
+def stores(env: Mapping[str, str]) -> list[Store]:
+    return [Store("copilot", paths.from_variable(env, "COPILOT_HOME", paths.home(env) / ".copilot"), env)]
+
+
+def state_folder(store: Store) -> Path:
+    return store.root / "session-state"
+
+
+def own_folder(ref: Ref) -> Path | None:
+    """None for a flat file, as early releases kept, and for a transcript that lies elsewhere."""
+    return ref.path.parent if ref.path.name == TRANSCRIPT else None
+
+
+def is_id(text: str) -> bool:
+    return re.fullmatch(r"\w[\w-]{0,127}", text, re.ASCII) is not None
+
+
+def find(store: Store, session_id: str) -> Ref | None:
+    """A folder wins over the flat file that it was made from."""
+    if not is_id(session_id):
+        return None
+    stem = f"{store.root}{os.sep}session-state{os.sep}{session_id}"
+    return file_ref(store, session_id, stem + os.sep + TRANSCRIPT) or file_ref(
+        store, session_id, stem + ".jsonl"
+    )
+
+
+def sessions(store: Store, prefix: str) -> Iterator[Ref]:
+    names = [entry.name for entry in files.entries(state_folder(store)) if entry.name.startswith(prefix)]
+    return filter(None, (find(store, name) for name in {name.removesuffix(".jsonl") for name in names}))
+
+
+def watched(store: Store) -> dict[Path, bool]:
+    """Linux spends a watch on every folder, and each session has four or five. So of many, only the newest."""
+    state = state_folder(store)
+    entries = files.entries(state) if sys.platform == "linux" else []
+    if len(entries) <= _FEW:
+        return {state: True}
+    opened = []  # a folder's time moves when a process leaves its lock there
+    for entry in entries:
+        with suppress(OSError):
+            if entry.is_dir() and not entry.name.startswith("."):
+                opened.append((entry.stat().st_mtime, entry.name))
+    return dict.fromkeys([store.root, state, *(state / name for _, name in sorted(opened)[-_NEWEST:])], False)
+
+
+def touched(store: Store, path: Path) -> Iterator[Ref]:
+    state, names = state_folder(store), []
+    if path.parent == state:
+        names = [path.name.removesuffix(".jsonl")]
+    elif path.parent.parent == state and (path.name == TRANSCRIPT or path.name.startswith("inuse.")):
+        names = [path.parent.name]
+    elif path == store.root / _OPEN_SESSIONS:
+        names = list(jsonl.document(path, dict) or ())
+    return filter(None, (find(store, name) for name in names))
+
+
+def recognise(store: Store, path: Path) -> Ref | None:
+    for event in islice(jsonl.records(path, Event), 50):
+        if event.type in ("session.start", "user.message", "assistant.message") and event.at:
+            named = path.parent.name if path.name == TRANSCRIPT else path.stem
+            return file_ref(store, next(filter(is_id, (header(path).session_id, named)), "session"), path)
+    return None
+
+
+def remove(ref: Ref) -> None:
+    files.delete(ref.path)
+    if (folder := own_folder(ref)) and folder.parent == state_folder(ref.store):
+        discard(folder)
+
+
+def discard(folder: Path) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    files.delete(folder.parent / ".session-operation-locks" / f"{folder.name}.lock")
+
+
+def resume(ref: Ref, prompt: str | None) -> Launch:
+    return Launch((f"--resume={ref.id}", *((f"--interactive={prompt}",) if prompt else ())), bool(prompt))
+
+
+def start(_store: Store, prompt: str, _folder: Path) -> Launch:
+    return Launch((f"--interactive={prompt}",), True)
