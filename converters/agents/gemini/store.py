@@ -1,0 +1,83 @@
+"""Where Gemini CLI keeps sessions, and how to open one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.gemini import projects, reports
+from converters.agents.gemini.probe import probe
+from converters.agents.gemini.records import Line, document_lines, flattened, is_document
+from converters.errors import SegueError
+from converters.support import files, genai, jsonl, paths
+from converters.support.times import epoch
+
+_NEAR_A_REPORT = 10  # sessions, the newest, of which a new report may tell
+
+
+def stores(env: Mapping[str, str]) -> list[Store]:
+    home = paths.from_variable(env, "GEMINI_CLI_HOME", paths.home(env))
+    found = [Store("gemini", home / ".gemini", env)]
+    if (seatbelt := home / ".cache" / ".gemini").is_dir():  # where macOS's sandbox lets it write
+        found.append(Store("gemini", seatbelt, {**env, "GEMINI_SANDBOX": "sandbox-exec"}, "sandbox"))
+    return found
+
+
+def sessions(store: Store, prefix: str) -> Iterator[Ref]:
+    copies: dict[str, list[Ref]] = defaultdict(list)  # each migration leaves one behind
+    for session_id, path in genai.chat_files(store.root, prefix):
+        if ref := file_ref(store, session_id, path):
+            copies[session_id].append(ref)
+    return (refs[0] if len(refs) == 1 else max(refs, key=_standing) for refs in copies.values())
+
+
+def _standing(ref: Ref) -> tuple[bool, float, bool, bool]:
+    """Gemini takes the copy that was updated last. File times say only when one was copied."""
+    try:
+        lines = (
+            document_lines(ref.path)[:1] if is_document(ref.path) else jsonl.newest_records(ref.path, Line)
+        )
+        updated = next(filter(None, (epoch((line.set or line).last_updated) for line in lines)), 0)
+        spoken = probe(ref).ending != "empty"
+    except (OSError, SegueError):
+        spoken, updated = False, 0
+    return spoken, updated, ref.path.suffix == ".jsonl", bool(projects.marked(ref.path.parent.parent))
+
+
+def watched(store: Store) -> dict[Path, bool]:
+    return {store.root / "tmp": True, reports.folder(store): False}
+
+
+def touched(store: Store, path: Path) -> list[Ref]:
+    if path.name.startswith(reports.PREFIX):
+        return sorted(sessions(store, ""), key=lambda ref: ref.modified)[-_NEAR_A_REPORT:]
+    if path.parent.name == "chats" and path.parent.parent.parent == store.root / "tmp":
+        if genai.is_chat(path.name) and (session_id := genai.chat_id(path)):
+            return [ref for ref in sessions(store, session_id) if ref.id == session_id]
+    return []
+
+
+def recognise(store: Store, path: Path) -> Ref | None:
+    if not (session_id := genai.chat_id(path)):
+        return None
+    lines = document_lines(path) if is_document(path) else list(islice(jsonl.records(path, Line), 20))
+    types = {message.type for line in lines for message in flattened(line)}
+    if not any(line.project_hash for line in lines) or genai.is_qwens(path, types):
+        return None
+    return file_ref(store, session_id, path)
+
+
+def remove(ref: Ref) -> None:
+    files.delete(ref.path)
+    projects.release(ref.path.parent.parent)
+
+
+def resume(ref: Ref, _prompt: str | None) -> Launch:
+    # 0.72.0 would send a first prompt before it has loaded the history.
+    return Launch(("--resume", ref.id), False)
+
+
+def start(_store: Store, prompt: str, folder: Path) -> Launch:
+    # It refuses to read outside its workspace, and does not ask.
+    return Launch((f"--include-directories={folder}", f"--prompt-interactive={prompt}"), True)

@@ -1,0 +1,60 @@
+"""Which process has a session open, from the two notes that an interactive one keeps."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from converters.agents.contract import Glance, Owner, Ref
+from converters.agents.qwen import settings
+from converters.support import files, jsonl, processes
+
+
+class _Entry(Struct, rename="camel"):
+    """In `sessions/`. The file also holds a token, which is never decoded."""
+
+    pid: int
+    session_id: str = ""
+    proc_start: Any = None
+    started_at: float = 0  # milliseconds
+
+
+class _Runtime(Struct):
+    """Beside the transcript. It outlives its process, and a `/clear`."""
+
+    pid: int
+    started_at: float = 0
+
+
+def owner(ref: Ref, glance: Glance) -> Owner | None:
+    notes = [e for e in files.entries(settings.home(ref.store.env) / "sessions") if e.name.endswith(".json")]
+    live = {
+        entry.pid: (entry.session_id, identity)
+        for note in notes
+        if (entry := jsonl.document(Path(note), _Entry))
+        and (identity := _alive(entry.pid, entry.started_at / 1000, entry.proc_start))
+    }
+    owners = [(pid, identity) for pid, (session_id, identity) in live.items() if session_id == ref.id]
+    if owners:
+        return Owner(*owners[0], sole=len(owners) == 1)
+    runtime = jsonl.document(ref.path.with_suffix(".runtime.json"), _Runtime)
+    if runtime and runtime.pid not in live and (identity := _alive(runtime.pid, runtime.started_at)):
+        return Owner(runtime.pid, identity)
+    # A headless run leaves neither note.
+    for process in processes.node_programs("qwen", "qwen-code"):
+        if process.pid not in live and processes.works_in(process, glance.cwd):
+            named = any(word.endswith(ref.id) for word in process.argv)
+            if (named or process.started < ref.modified + 2) and (found := processes.as_owner(process)):
+                return found
+    return None
+
+
+def _alive(pid: int, noted_at: float, proc_start: object = None) -> str | None:
+    """The identity of the process that wrote a note. One that was given its pid since started after the note."""
+    identity = processes.identity(pid)
+    if sys.platform == "linux" and isinstance(proc_start, str):
+        if identity != proc_start.rpartition(":")[2]:  # after the boot's id
+            return None
+    started = processes.started(pid) if identity else None
+    return identity if started and started < noted_at + 2 else None

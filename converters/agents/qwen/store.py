@@ -1,0 +1,88 @@
+"""Where Qwen Code keeps sessions, and how to open one."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.qwen import legacy, settings
+from converters.agents.qwen.records import Record
+from converters.errors import PlacementError
+from converters.support import files, genai, jsonl, paths
+
+_TRANSCRIPT = re.compile(r"[0-9a-fA-F][0-9a-fA-F-]{31,35}\.jsonl")
+_ID = re.compile(r"\w[\w-]{0,99}", re.ASCII)  # safe on a command line
+_LONGEST_NAME = 255
+
+
+def stores(env: Mapping[str, str]) -> list[Store]:
+    return [Store("qwen", settings.runtime_folder(env), env)]
+
+
+def sessions(store: Store, prefix: str) -> Iterator[Ref]:
+    found = list(genai.chat_files(settings.home(store.env), prefix))
+    for project in files.entries(store.root / "projects"):
+        for folder in (f"{project.path}/chats/archive", f"{project.path}/chats"):
+            named = (entry for entry in files.entries(folder) if entry.name.startswith(prefix))
+            found += [(e.name[:-6], e.path) for e in named if _TRANSCRIPT.fullmatch(e.name)]
+    refs = filter(None, (file_ref(store, session_id, path) for session_id, path in found))
+    newest_last = sorted(refs, key=lambda ref: (ref.path.suffix == ".jsonl", ref.modified))
+    return iter({ref.id: ref for ref in newest_last}.values())
+
+
+def watched(store: Store) -> dict[Path, bool]:
+    return {store.root / "projects": True, settings.home(store.env) / "tmp": True}
+
+
+def touched(store: Store, path: Path) -> Iterator[Ref]:
+    chats = path.parent.parent if path.parent.name == "archive" else path.parent
+    session_id = None
+    if chats.name == "chats" and chats.parent.parent == store.root / "projects":
+        session_id = path.stem if _TRANSCRIPT.fullmatch(path.name) else None
+    elif chats.parent.parent == settings.home(store.env) / "tmp" and genai.is_chat(path.name):
+        session_id = genai.chat_id(path)
+    if session_id and (ref := file_ref(store, session_id, path)):
+        yield ref
+
+
+def recognise(store: Store, path: Path) -> Ref | None:
+    if legacy.is_legacy(path):
+        types = {message.type for message in genai.chat_document(path, genai.ChatMessage, Counter())[1]}
+        return file_ref(store, genai.chat_id(path) or "", path) if genai.is_qwens(path, types) else None
+    for record in islice(jsonl.records(path, Record), 200):
+        if record.is_conversation and record.uuid and record.parts and _ID.fullmatch(record.session_id or ""):
+            return file_ref(store, str(record.session_id), path)
+    return None
+
+
+def chats_folder(store: Store, cwd: str) -> Path:
+    name = paths.dashed(cwd.lower() if os.name == "nt" else cwd)
+    if len(name) > _LONGEST_NAME:
+        raise PlacementError(
+            f"Qwen Code keeps no sessions for a folder whose path is over {_LONGEST_NAME} characters.",
+            "Move the project to a shorter path.",
+        )
+    if (used := settings.runtime_folder(store.env, cwd)) != settings.runtime_folder(store.env):
+        raise PlacementError(
+            f"Qwen Code keeps this project's sessions in {used}.", "Set QWEN_RUNTIME_DIR to that folder."
+        )
+    return store.root / "projects" / name / "chats"
+
+
+def remove(ref: Ref) -> None:
+    files.delete(ref.path)
+    with suppress(OSError):
+        ref.path.parent.rmdir()
+        ref.path.parent.parent.rmdir()
+
+
+def resume(ref: Ref, prompt: str | None) -> Launch:
+    return Launch(("--resume", ref.id, *([f"--prompt-interactive={prompt}"] if prompt else [])), bool(prompt))
+
+
+def start(_store: Store, prompt: str, _folder: Path) -> Launch:
+    return Launch((f"--prompt-interactive={prompt}",), True)
