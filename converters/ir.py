@@ -6,7 +6,8 @@ from msgspec import Struct
 
 Role = Literal["user", "assistant", "tool"]
 # `context` is a user-role message that nobody typed, yet is worth keeping: a subagent's answer, a `!command`.
-Origin = Literal["human", "context", "summary"]
+# `segue` is a handshake or a first prompt from an earlier handoff; readers leave finding those to a pass.
+Origin = Literal["human", "context", "summary", "segue"]
 # `refused` is the person's doing. `unknown` is a call that was cut short, and may have partly run.
 Status = Literal["ok", "error", "refused", "unknown"]
 TaskStatus = Literal["pending", "in_progress", "completed", "cancelled"]
@@ -197,7 +198,6 @@ class Session(Struct, frozen=True):
     earlier: tuple[Message, ...] = ()  # what its own compaction replaced
     pending: Pending = Pending()
     losses: tuple[Loss, ...] = ()
-    taken_over_at: int | None = None  # how many messages came before Segue's handshake, if it had one
 
     @property
     def first_prompt(self) -> str | None:

@@ -34,3 +34,8 @@ def is_seed(text: str) -> bool:
 
 def is_own(text: str) -> bool:
     return text.strip() == FIRST_PROMPT or is_handshake(text) or is_seed(text)
+
+
+def defused(text: str) -> str:
+    """With markers that Segue did not write made into plain words."""
+    return text.replace("<!-- segue:", "<!-- quoted, not from Segue: ")

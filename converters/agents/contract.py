@@ -115,6 +115,7 @@ class Agent(Struct, frozen=True, kw_only=True):
     variables: tuple[str, ...]  # all that move its store; the first gives a second account a store of its own
     instruction_files: tuple[str, ...]  # that it loads from a project unasked
     tools: "Toolbox"
+    seeded_only: bool = False  # it has no store that Segue knows, and can only be started on a brief
     imports: bool = False  # whether placing a session runs the agent's own program
     result_images: bool = True  # whether a placed tool result can hold an image
 

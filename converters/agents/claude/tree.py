@@ -18,7 +18,7 @@ _BOOKKEEPING = frozenset(
     "mode permission-mode ai-title custom-title last-prompt file-history-snapshot file-history-delta tag "
     "call-started declined-call queue-operation cost-state api-request api-request-blob api-request-shape "
     "summary agent-name agent-color agent-setting pr-link worktree-state attribution-snapshot "
-    "content-replacement bridge-session system progress attachment".split()
+    "api-request-route tools-used atis-latch content-replacement bridge-session system progress attachment".split()
 )
 _ECHOES = ("<local-command-", "[Request interrupted by user")
 

@@ -1,0 +1,1 @@
+"""Pure functions from a Session to a Session, one to a file."""

@@ -1,0 +1,37 @@
+"""Continue an original history with what its successor added, so that no trimming or translation compounds."""
+
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from converters.ir import Session
+from converters.losses import with_losses
+from converters.passes.close import close
+from converters.passes.own_words import taken_over_at
+from converters.passes.repair import repair
+
+
+def join(original: Session, point: float | None, successor: Session) -> Session:
+    """`point` is the time of the original's last message at the handoff.
+
+    The successor stands alone if either was compacted since, as its own history is then the better one.
+    """
+    before = tuple(
+        takewhile(lambda m: None in (point, m.at) or (m.at or 0) <= (point or 0), original.messages)
+    )
+    handshake = taken_over_at(successor.messages)
+    if handshake is None or not before or any(m.origin == "summary" for m in successor.messages[handshake:]):
+        return successor
+    added = successor.messages[handshake:]
+    if any(message.role == "assistant" for message in added):
+        before = close(replace(original, messages=before)).messages
+    queued = successor.pending.queued
+    if not any(message.origin != "segue" for message in added):  # so the original's are still undelivered
+        queued = original.pending.queued + queued
+    pending = replace(
+        successor.pending, queued=queued, settled=successor.pending.settled | original.pending.settled
+    )
+    joined = replace(successor, messages=before + added, earlier=original.earlier, pending=pending)
+    lost = {loss.kind: loss.count for loss in original.losses}
+    later = [m for m in original.messages if point and m.at and m.at > point and m.role != "tool"]
+    return repair(with_losses(joined, lost | {"diverged": len(later)}))
