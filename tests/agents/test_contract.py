@@ -183,7 +183,7 @@ def flattened(session):
         "others": [(m.origin, m.text) for m in session.messages if m.role == "user" and not m.is_prompt],
         "replies": "".join("".join(m.text.split()) for m in session.messages if m.role == "assistant"),
         "calls": [(call.name, essence(call.action)) for call, _ in pairs],
-        "results": [(result.text, result.status) for _, result in pairs],
+        "results": [result and (result.text, result.status) for _, result in pairs],
         "images": sum(len(m.images) + sum(len(r.images) for r in m.results) for m in session.messages),
     }
 
