@@ -5,6 +5,7 @@ commands and file changes that its events record, which carry ids of their own a
 """
 
 from collections.abc import Iterator
+from ntpath import basename  # which knows both separators
 from typing import Any
 
 from msgspec import Struct
@@ -14,9 +15,9 @@ from converters.agents.codex import outputs, scripts
 from converters.agents.codex.outputs import Outcome
 from converters.agents.codex.records import Item, Payload
 from converters.agents.codex.tools import COLLABORATION_TOOLS, TOOLS, command_line
-from converters.ir import FileChange, Patch, Plan, Shell, Subagent, Task, ToolCall
+from converters.ir import Action, FileChange, Patch, Plan, Shell, Subagent, Task, ToolCall
 from converters.support.history import History
-from converters.support.patches import diff_hunks, format_patch
+from converters.support.patches import diff_hunks, format_patch, patch_in_command
 from converters.support.paths import is_windows, same_folder
 
 _SEALED = "gAAAAA"
@@ -27,6 +28,7 @@ _EVENT_OF = {
     "shell_command": "CommandExecution",
     "apply_patch": "FileChange",
 }
+_NESTED = "exec-"  # opens the id of an event that a script caused
 _MOST_HELD = 500
 
 
@@ -51,24 +53,21 @@ class Calls:
         self._history = history
         self._held: dict[str, _Held] = {}
         self._answered = False
-        self._direct: set[str] = set()  # ids of the calls whose events carry that same id
         self._running: dict[str, str] = {}  # call ids, by the handle or name of what they left running
-        self._unended: dict[str, str] = {}  # call ids, by the command whose event is still to come
+        self._unended: dict[str, str] = {}  # call ids, by the id or command of an event that is still to come
 
     def call(self, record: Payload, at: float | None) -> None:
-        if self._answered or record.call_id in self._held or len(self._held) > _MOST_HELD:
-            self.flush()
         held = _Held(self._typed(record), at)
+        if self._answered or held.call.id in self._held or len(self._held) > _MOST_HELD:
+            self.flush()
         if held.script and (plain := scripts.plain_call(held.script)):
             held = _Held(TOOLS.call(held.call.id, *plain), at, nested=True)
-        elif not held.script:
-            self._direct.add(held.call.id)
         if record.type == "web_search_call":
             held.outcome, held.answered_at = _HOSTED, at
         self._held[held.call.id] = held
 
     def _typed(self, record: Payload) -> ToolCall:
-        call_id = record.call_id or str(record.id or f"call_{len(self._direct)}")
+        call_id = record.call_id or str(record.id or "call")
         if record.type in ("local_shell_call", "web_search_call"):
             return TOOLS.call(call_id, record.type.removesuffix("_call"), record.action)
         name = record.name or "unnamed"
@@ -99,25 +98,21 @@ class Calls:
         """A command or a file change ended."""
         if item.source in ("user_shell", "unified_exec_interaction"):
             return  # the history has these as a message, and as a call of their own
-        command = command_line(item.command) if isinstance(item.command, list) else None
+        command = command_line(item.command) if isinstance(item.command, list) else ""
         if held := self._held.get(item.id) or self._plain_maker(item, command):
             held.events.append(item)
-        elif item.id in self._direct:
-            self.settled.add(item.id)
-        elif command in self._unended:
-            self.settled.add(self._unended.pop(command))
+        elif call_id := self._unended.pop(item.id, None) or self._unended.pop(command, None):
+            self.settled.add(call_id)
         elif held := next((h for h in self._held.values() if h.script and not h.outcome), None):
             held.events.append(item)
-        elif call := self._from_event(item):
+        elif item.id.startswith(_NESTED) and (call := self._from_event(item)):
             self._held[call.id] = _Held(call, at, outcome=outputs.of_event(item), answered_at=at)
 
-    def _plain_maker(self, item: Item, command: str | None) -> _Held | None:
+    def _plain_maker(self, item: Item, command: str) -> _Held | None:
         for held in self._held.values():
             action = held.call.action
             if held.nested and not held.events and (not held.outcome or _unfinished(held.outcome)):
-                if isinstance(action, Shell) and action.command == command:
-                    return held
-                if isinstance(action, Patch) and item.type == "FileChange":
+                if (isinstance(action, Shell) and action.command == command) or _changes(action, item):
                     return held
         return None
 
@@ -180,8 +175,7 @@ class Calls:
         elif isinstance(action, Patch) and outcome and outcome.handle:
             outcome = replace(outcome, status="unknown")
         elif isinstance(action, Shell) and outcome and _unfinished(outcome) and not held.events:
-            if held.nested:
-                self._unended[action.command] = call.id
+            self._unended[action.command if held.nested else call.id] = call.id
             if outcome.handle:
                 self._running[outcome.handle] = call.id
                 call = replace(call, action=replace(action, background=True))
@@ -199,6 +193,15 @@ class Calls:
 
 def _unfinished(outcome: Outcome) -> bool:
     return bool(outcome.handle) or outcome.status == "unknown"
+
+
+def _changes(action: Action, item: Item) -> bool:
+    """Whether a patch names the files that an event does. The event's paths are absolute, and its own may not be."""
+    if isinstance(action, Shell) and (found := patch_in_command(action.command)):
+        action = found[0]
+    if not (isinstance(action, Patch) and isinstance(item.changes, dict)):
+        return False
+    return {basename(change.path) for change in action.changes} == set(map(basename, item.changes))
 
 
 def _agent_id(text: str) -> str:

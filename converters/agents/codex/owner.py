@@ -1,4 +1,8 @@
-"""Which process has a session open. By default that is a daemon, which all terminals share and which outlives them."""
+"""Which process has a session open. By default that is a daemon, which all terminals share and which outlives them.
+
+Only the daemon knows that a turn awaits approval, and it is not asked: 0.177.3 puts the name of its latest
+client into the User-Agent of all the person's later requests.
+"""
 
 from converters.agents.contract import Glance, Owner, Ref
 from converters.support import files, processes
@@ -24,6 +28,5 @@ def _by_open_file(ref: Ref) -> Owner | None:
     """Older releases take no lock, but they too keep the rollout open."""
     for process in processes.running("codex"):
         if process.name.startswith("codex") and processes.has_open(process.pid, ref.path):
-            if identity := processes.identity(process.pid):
-                return Owner(process.pid, identity)
+            return processes.as_owner(process)
     return None

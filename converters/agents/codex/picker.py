@@ -45,7 +45,7 @@ def _ask(store: Store, method: str, params: dict[str, Any]) -> None:
     from threading import Timer
 
     # With plugins on, a server starts by fetching their catalogue.
-    argv = [*programs.command(store), "app-server", "-c", "features.plugins=false"]
+    argv = [*settings.without_profile(programs.command(store)), "app-server", "-c", "features.plugins=false"]
     options = {"cwd": store.root, "env": dict(store.env), **programs.DETACHED}
     try:
         with Popen(argv, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, **options) as server:

@@ -11,7 +11,7 @@ from converters.errors import SegueError
 from converters.support import files, paths
 
 _SYSTEM = Path("/etc/codex")
-PROFILE_FLAGS = ("-p", "--profile")
+_PROFILE = ("-p", "--profile")
 
 
 def _table(path: Path) -> dict[str, Any]:
@@ -36,13 +36,19 @@ def _options(command: Sequence[str], flags: tuple[str, str]) -> Iterator[str]:
             yield word.partition("=")[2]
 
 
+def without_profile(command: Sequence[str]) -> list[str]:
+    """For the app server, which refuses one."""
+    pairs = pairwise(("", *command))
+    return [w for before, w in pairs if before not in _PROFILE and w.partition("=")[0] not in _PROFILE]
+
+
 def _setting(store: Store, key: str) -> str | None:
     """As a launch of the store's command would have it: its `-c`, its profile, the person's file, the system's."""
     pairs = (option.partition("=") for option in _options(store.command, ("-c", "--config")))
     layers = [{name.strip(): value.strip(" \"'") for name, _, value in pairs}]
     own = _table(store.root / "config.toml")
     # 0.177.3 keeps each profile in a file. Older releases keep them in tables, and may name a default.
-    if profile := next(_options(store.command, PROFILE_FLAGS), own.get("profile")):
+    if profile := next(_options(store.command, _PROFILE), own.get("profile")):
         layers.append(_table(store.root / f"{profile}.config.toml"))
         if isinstance(tables := own.get("profiles"), dict):
             layers.append(tables.get(str(profile), {}))

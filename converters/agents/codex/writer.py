@@ -24,6 +24,7 @@ from converters.text import without_middle
 Record = dict[str, Any]
 
 _SHOWN = 400  # characters of a tool's output that the screen gets
+_IN_URI = str.maketrans({"\\": "/", "%": "%25", "#": "%23", "?": "%3F"})
 
 
 def place(store: Store, session: Session) -> Ref:
@@ -156,12 +157,10 @@ def _shown_call(call: ToolCall, result: ToolResult, cwd: str) -> Record:
         return shown | {
             "type": "CommandExecution",
             "command": ["bash", "-lc", call.action.command],
-            "cwd": "file:///"
-            + cwd.replace("\\", "/").replace("%", "%25").replace("#", "%23").replace("?", "%3F").lstrip("/"),
+            "cwd": "file:///" + cwd.translate(_IN_URI).lstrip("/"),
             "parsed_cmd": [],
             "source": "agent",
             "aggregated_output": without_middle(result.text, _SHOWN),
-            "exit_code": int(result.failed),
         }
     if isinstance(call.action, Patch):
         return shown | {

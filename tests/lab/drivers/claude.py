@@ -5,6 +5,7 @@ import json
 from .common import NPM, Driver, renamed, write_json
 
 ALLOWED = "--allowedTools=Bash,Read,Write,Edit"
+ASKING = ["claude", "--permission-mode=default", "--allowedTools=Bash"]  # asks before it changes a file
 TOOLS = {"shell": "Bash", "read": "Read", "write": "Write", "edit": "Edit"}
 ARGUMENTS = {"path": "file_path", "old": "old_string", "new": "new_string"}
 
