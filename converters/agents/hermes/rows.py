@@ -22,6 +22,9 @@ _OPENINGS: tuple[tuple[Speaker, tuple[str, ...]], ...] = (
     ("notice", ("[ASYNC DELEGATION", "[IMPORTANT: Background process ", "[Continuing toward", TASK_LIST)),
     ("nudge", ("[System:", "[System note:", "[IMPORTANT:")),
 )
+# The 0.19.0 TUI takes these two for line ends in its own pipe, and then never shows the session or sends the
+# first prompt. No escape survives that far, so each is stored as an invisible mark and a real line break.
+_SEPARATORS = {"\u2028": "\u2063\n", "\u2029": "\u2064\n"}
 
 
 class Row(Struct, gc=False):
@@ -45,7 +48,7 @@ class Row(Struct, gc=False):
         if isinstance(content, dict):  # a tool's answer that holds an image
             content = content.get("content", [content])
         if not isinstance(content, list):
-            return [Text(str(content))] if content else []
+            return [_restored(str(content))] if content else []
         return [block for part in content if (block := _block(part, losses))]
 
     @property
@@ -93,10 +96,22 @@ def speaker_of(text: str) -> Speaker:
     return next((who for who, openings in _OPENINGS if text.startswith(openings)), "person")
 
 
+def storable(text: str) -> str:
+    for separator, stand_in in _SEPARATORS.items():
+        text = text.replace(separator, stand_in)
+    return text
+
+
+def _restored(text: str) -> Text:
+    for separator, stand_in in _SEPARATORS.items():
+        text = text.replace(stand_in, separator)
+    return Text(text)
+
+
 def _block(part: object, losses: Counter[str]) -> Text | Image | None:
     match part:
         case str(text) | {"text": str(text)}:
-            return Text(text)
+            return _restored(text)
         case {"image_url": {"url": url}} | {"image_url": url}:
             image = from_data_url(url)
             losses["attachment"] += image is None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from converters.agents.contract import Ref, Store
 from converters.agents.hermes import results
 from converters.agents.hermes.database import NAME
-from converters.agents.hermes.rows import PARTS, speaker_of
+from converters.agents.hermes.rows import PARTS, speaker_of, storable
 from converters.agents.hermes.store import profile_arguments, sessions
 from converters.errors import PlacementError
 from converters.ir import Image, Message, Session, Text, ToolCall
@@ -111,7 +111,15 @@ def _rows(session: Session) -> Iterator[tuple[Any, ...]]:
         elif message.role == "assistant":
             calls = message.calls
             listed = _json([_call(call) for call in calls]) if calls else None
-            yield at, "assistant", message.text, listed, "tool_calls" if calls else "stop", None, None
+            yield (
+                at,
+                "assistant",
+                storable(message.text),
+                listed,
+                "tool_calls" if calls else "stop",
+                None,
+                None,
+            )
         else:
             for call, result in zip(calls, message.results, strict=True):
                 yield at, "tool", results.encode(call, result), None, None, call.id, call.name
@@ -120,13 +128,13 @@ def _rows(session: Session) -> Iterator[tuple[Any, ...]]:
 def _content(message: Message) -> str:
     match message.blocks:
         case [Text(text)] if speaker_of(text) == "person":
-            return text
+            return storable(text)
     return PARTS + _json([_part(block) for block in message.blocks if isinstance(block, Text | Image)])
 
 
 def _part(block: Text | Image) -> dict[str, Any]:
     if isinstance(block, Text):
-        return {"type": "text", "text": block.text}
+        return {"type": "text", "text": storable(block.text)}
     return {"type": "image_url", "image_url": {"url": data_url(block)}}
 
 
