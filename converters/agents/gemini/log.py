@@ -16,6 +16,7 @@ from converters.support.genai import ChatMessage
 from converters.support.times import epoch
 
 _ERASED_WITHIN = 3  # seconds of a cancel; a later removal is the person's own rewind
+_SILENT = ("notice", "harness")
 _NOTICES = ("info", "warning", "error")
 
 
@@ -35,6 +36,7 @@ class Log:
         self._nodes: dict[str, Node] = {}
         self._acknowledged: set[str] = set()
         self._unanswered: Node | None = None  # holds an erased request that the next prompt supersedes
+        self._superseded: list[Node] = []  # until it is clear that the prompt was no compaction's copy
         self._open = False
         self._cancelled_at: float | None = None
 
@@ -54,7 +56,9 @@ class Log:
                 yield from self._become(
                     {m.id or str(n): _node(m, m) for n, m in enumerate(header.messages)}, now
                 )
-            elif not (line.set or line.project_hash):
+            elif line.set:
+                self._superseded = []
+            elif not line.project_hash:
                 self._losses["unknown"] += 1
             self._open &= not line.reopens
         yield self._standing(self._nodes.values())
@@ -73,11 +77,15 @@ class Log:
             if message.text in CANCELS:
                 self._cancelled_at = epoch(message.timestamp)
         elif node.who in ("person", "command"):
-            if self._unanswered:
-                self._unanswered.erased.pop()
-            self._open, self._cancelled_at, self._unanswered = True, None, None
+            self._supersede()
+            self._open, self._cancelled_at = True, None
         elif node.who == "model":
             self._open = bool(message.tool_calls) or not message.text
+
+    def _supersede(self) -> None:
+        if self._unanswered and self._unanswered.erased:
+            self._superseded = [self._unanswered.erased.pop()]
+        self._unanswered = None
 
     def _rewind(self, key: str, now: float | None) -> None:
         removed = []
@@ -108,32 +116,35 @@ class Log:
         gone = [node for key, node in old.items() if key not in nodes]
         if acknowledged - self._acknowledged and any(node.who == "model" for node in gone):
             self._acknowledged = acknowledged
+            self._supersede()
             yield self._standing(gone)
-            self._start.erased, self._unanswered = [], None
+            self._start.erased = []
+            self._keep(self._superseded)  # the summary knows nothing of it
             return
         self._acknowledged = acknowledged
         ending: list[Node] = []
         for key, node in old.items():
             if key in nodes:
                 nodes[key].erased = node.erased
-                ending = ending if node.who == "harness" else []
+                ending = ending if node.who in _SILENT else []
             else:
                 ending.append(node)
         self._lose(ending, now)
 
     def _lose(self, ending: list[Node], now: float | None) -> None:
         """The last messages are gone. Unless the person rewound them, keep them behind the one before."""
-        turns = [each for node in ending for each in (node, *node.erased) if each.who != "notice"]
-        if all(node.who == "harness" for node in turns):
+        turns = [each for node in ending for each in (node, *node.erased) if each.who not in _SILENT]
+        if not turns:
             return
         late = now and self._cancelled_at and now - self._cancelled_at > _ERASED_WITHIN
         if self._open and not late:
-            anchor = next(
-                (node for node in reversed(self._nodes.values()) if node.who != "notice"), self._start
-            )
-            anchor.erased += turns
-            self._unanswered = anchor if turns[-1].who in ("person", "command") else None
+            self._keep(turns)
         self._open = False
+
+    def _keep(self, turns: list[Node]) -> None:
+        anchor = next((node for node in reversed(self._nodes.values()) if node.who != "notice"), self._start)
+        anchor.erased += turns
+        self._unanswered = anchor if turns and turns[-1].who in ("person", "command") else None
 
 
 def _node(message: ChatMessage, source: jsonl.Place | ChatMessage) -> Node:

@@ -123,7 +123,7 @@ def _turn(message: ChatMessage, *, failed: bool) -> Glance | None:
         return Glance(ending="ready" if marks.is_handshake(message.text) else "open", updated_at=at)
     if who == "results" and not (message.id or "").endswith("_response"):  # those are made by a resume
         return genai.after_results(message.parts, at)
-    if who == "model":
+    if who == "model" and (message.parts or message.tool_calls):  # calls or a nudge follow a blank one
         return genai.after_chat_reply(message)
     return None
 

@@ -17,7 +17,7 @@ Speaker = Literal["person", "command", "bang", "results", "model", "notice", "ha
 GUARD = "[Message:]\n"
 CANCELS = ("Request cancelled.", "User cancelled the request.")
 _INJECTED = ("<session_context>", "<hook_context>")
-_NUDGES = ("System: Potential loop detected", "System: Please continue.")
+_NUDGES = ("System: Potential loop detected", "System: Please continue.", "[System: You ")
 _FILLER = "[The previous response was interrupted before it completed.]"
 _COMMAND = re.compile(r"\?|/[\w:-]*(?:\s|$)")
 

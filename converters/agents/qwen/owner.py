@@ -21,7 +21,7 @@ class _Entry(Struct, rename="camel"):
 
 
 class _Runtime(Struct):
-    """Beside the transcript. It outlives its process, and a `/clear`."""
+    """Beside the transcript. It outlives its process."""
 
     pid: int
     started_at: float = 0
@@ -48,6 +48,13 @@ def owner(ref: Ref, glance: Glance) -> Owner | None:
             if (named or process.started < ref.modified + 2) and (found := processes.as_owner(process)):
                 return found
     return None
+
+
+def signed_off(ref: Ref) -> bool:
+    """Whether the interface that last had the session took its entry away, as it does unless killed."""
+    runtime = jsonl.document(ref.path.with_suffix(".runtime.json"), _Runtime)
+    folder = settings.home(ref.store.env) / "sessions"
+    return runtime is not None and folder.is_dir() and not (folder / f"{runtime.pid}.json").exists()
 
 
 def _alive(pid: int, noted_at: float, proc_start: object = None) -> str | None:

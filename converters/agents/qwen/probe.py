@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from converters import marks
 from converters.agents.contract import Glance, Ref
-from converters.agents.qwen import legacy, settings
+from converters.agents.qwen import legacy, owner, settings
 from converters.agents.qwen.records import UNTYPED, Event, Record
 from converters.support import genai, jsonl
 from converters.support.causes import reason_for
@@ -38,7 +38,7 @@ def probe(ref: Ref) -> Glance:
     glance, later = _ending(jsonl.newest_records(ref.path, Record))
     if glance.ending == "open" and not glance.tool_running:
         glance = _after_attempts(ref, cwd, glance, later)
-    left = any(record.payload.raw_command in ("/quit", "/exit") for record in later)
+    left = glance.ending == "open" and owner.signed_off(ref)
     return replace(glance, cwd=cwd, title=one_line(_title(ref) or prompt), orderly_exit=left)
 
 
