@@ -78,7 +78,10 @@ class Database:
         self._has_parents, self._has_prompts = "parent_session_id" in sessions, "system_prompt" in sessions
 
     def _columns(self, table: str) -> set[str]:
-        return {column[1] for column in self._db.execute(f"PRAGMA table_info({table})")}
+        """Several times as quick as the pragma, and every probe asks."""
+        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
+            return set()
+        return {column[0] for column in self._db.execute(f"SELECT * FROM {table} LIMIT 0").description}
 
     def _records(self, condition: str, *values: object) -> list[Record]:
         return [Record(*row) for row in self._db.execute(self._record + condition, values)]

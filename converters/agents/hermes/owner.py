@@ -3,8 +3,10 @@
 from converters.agents.contract import Glance, Owner, Ref
 from converters.support import processes
 from converters.support.processes import Running
+from converters.support.times import epoch
 
 _CLOCK = 2  # seconds by which a process's start may be out
+_START_UP = 30  # seconds from its start to its first session's id
 _TUI = "tui_gateway"  # the module behind the TUI, which may hold several sessions
 
 
@@ -25,6 +27,7 @@ def owner(ref: Ref, glance: Glance) -> Owner | None:
     if glance.ending == "ready":
         holders = [process for process in holders if process.started > at - _CLOCK]
     likely += [process for process in holders if not glance.cwd or processes.works_in(process, glance.cwd)]
+    likely += [process for process in holders if _began(process, ref.id)]  # `--worktree` works elsewhere
     return processes.as_owner(likely[0]) if likely else None
 
 
@@ -36,3 +39,9 @@ def _is_front_end(process: Running) -> bool:
 def _names(process: Running, session_id: str) -> bool:
     pairs = zip(process.argv, process.argv[1:], strict=False)
     return any(flag in ("--resume", "-r", "--session-key") and value == session_id for flag, value in pairs)
+
+
+def _began(process: Running, session_id: str) -> bool:
+    """An id opens with the local time at which it was made."""
+    made = epoch(session_id[:15].replace("_", "T"))
+    return made is not None and -_CLOCK < made - process.started < _START_UP
