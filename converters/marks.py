@@ -5,6 +5,7 @@ import re
 HANDSHAKE = "<!-- segue:handshake -->"
 HANDSHAKE_END = "<!-- segue:end -->"
 FIRST_PROMPT = "Continue the work from where it stopped, as the Segue handshake above describes."
+RESET_PROMPT = "The usage limit has reset, says Segue. Continue the work from where it stopped."
 SEED_PROMPT = "Read the Segue brief at {brief} and carry on as it says."
 STUB = (
     "No result was recorded: the session stopped before this call returned. Its outcome is unknown, "
@@ -33,7 +34,7 @@ def is_seed(text: str) -> bool:
 
 
 def is_own(text: str) -> bool:
-    return text.strip() == FIRST_PROMPT or is_handshake(text) or is_seed(text)
+    return text.strip() in (FIRST_PROMPT, RESET_PROMPT) or is_handshake(text) or is_seed(text)
 
 
 def defused(text: str) -> str:

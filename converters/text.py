@@ -12,6 +12,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", _ESCAPES.sub("", text))
 
 
+def is_plain_word(text: str) -> bool:
+    """Safe as it stands in a shell, a sentence or a command line."""
+    return re.fullmatch(r"[\w/][\w@:./-]{0,200}", text, re.ASCII) is not None
+
+
 def opening(text: str, size: int) -> str:
     """At most `size` characters from the start, ending between words where there are words."""
     if len(text) <= size:

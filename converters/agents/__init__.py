@@ -1,8 +1,9 @@
 """The table of agents. Each is imported only when it is needed."""
 
 from importlib import import_module
+from pathlib import Path
 
-from converters.agents.contract import Agent
+from converters.agents.contract import Agent, Store
 
 BUILT_IN = {
     "claude": "converters.agents.claude",
@@ -14,8 +15,14 @@ BUILT_IN = {
     "opencode": "converters.agents.opencode",
     "copilot": "converters.agents.copilot",
 }
+# `segue demo` hands the first one's `demo` session to the second.
+DEMO = ("claude", "codex")
 
 
 def built_in(agent_id: str) -> Agent:
     agent: Agent = import_module(BUILT_IN[agent_id]).AGENT
     return agent
+
+
+def write_demo_session(store: Store, project: Path) -> None:
+    import_module(f"{BUILT_IN[store.agent]}.demo").write(store, project)

@@ -21,7 +21,9 @@ def strip(session: Session) -> Session:
 def taken_over_at(messages: tuple[Message, ...]) -> int | None:
     """The place of the last handshake, or of the prompt that seeded the session."""
     for at in reversed(range(len(messages))):
-        if messages[at].origin == "segue" and messages[at].text.strip() != marks.FIRST_PROMPT:
+        if messages[at].origin == "segue" and (
+            marks.is_handshake(text := messages[at].text) or marks.is_seed(text)
+        ):
             return at
     return None
 

@@ -1,0 +1,118 @@
+"""The agents and stores that this person has: built in, plugged in, and from the settings."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from converters.agents import BUILT_IN, built_in
+from converters.agents.contract import Agent, Ref, Store
+from converters.errors import SegueError
+from converters.support.paths import home
+from watcher.settings import PROMPT_PLACEHOLDER, AgentSettings, Settings, words
+
+
+class Catalog:
+    """Agents are imported only as they are asked for."""
+
+    def __init__(self, env: Mapping[str, str], settings: Settings) -> None:
+        self.env, self.settings = env, settings
+        self.failures: dict[str, str] = {}  # by agent, from looking at its stores
+
+    @cached_property
+    def _plugins(self) -> tuple[dict[str, Agent], dict[str, str]]:
+        from converters.agents.plugins import discover
+
+        return discover()
+
+    @property
+    def broken_plugins(self) -> dict[str, str]:
+        return self._plugins[1]
+
+    @cached_property
+    def _added(self) -> dict[str, Agent]:
+        from converters.agents.custom import custom_agent
+
+        custom = {
+            name: custom_agent(name, given.name or name, self._command(name), PROMPT_PLACEHOLDER)
+            for name, given in self.settings.agents.items()
+            if any(PROMPT_PLACEHOLDER in word for word in words(given.command)[1:])
+        }
+        return custom | self._plugins[0]
+
+    @property
+    def ids(self) -> list[str]:
+        return [*BUILT_IN, *self._added]
+
+    def agent(self, label: str) -> Agent:
+        """By its id, or by the label of one of its stores."""
+        agent_id = label.partition("@")[0]
+        if agent_id in BUILT_IN:
+            return built_in(agent_id)
+        if agent_id in self._added:
+            return self._added[agent_id]
+        raise SegueError(f"There is no agent called {agent_id!r}.", f"Choose from: {', '.join(self.ids)}.")
+
+    def name(self, label: str) -> str:
+        """For a person: `Claude Code (work)`."""
+        agent_id, _, store = label.partition("@")
+        name = self.agent(agent_id).name if agent_id in BUILT_IN or agent_id in self._added else agent_id
+        return f"{name} ({store})" if store else name
+
+    def expanded(self, path: str) -> str:
+        return str(home(self.env) / path[2:]) if path[:2] in ("~", "~/", "~\\") else path
+
+    def _command(self, agent_id: str) -> tuple[str, ...]:
+        given = words(self.settings.agents.get(agent_id, AgentSettings()).command)
+        return (self.expanded(given[0]), *given[1:]) if given else ()
+
+    def stores_of(self, agent_id: str) -> list[Store]:
+        agent = self.agent(agent_id)
+        found = agent.stores(self.env)
+        for label, extra in self.settings.stores.items():
+            owner, _, name = label.partition("@")
+            if owner == agent_id and agent.variables:
+                # The main account's other variables would lead back to its own folders.
+                env = {key: value for key, value in self.env.items() if key not in agent.variables}
+                env[agent.variables[0]] = str(home(self.env) / self.expanded(extra.path))
+                found.append(replace(agent.stores(env)[0], name=name))
+        command = (agent.program,) if agent.seeded_only else self._command(agent_id) or (agent.program,)
+        unique: dict[str, Store] = {}  # a store under two names would show every session twice
+        for store in found:
+            unique.setdefault(os.path.realpath(store.root), replace(store, command=command))
+        return list(unique.values())
+
+    def stores(self) -> list[Store]:
+        found = []
+        for agent_id in self.ids:
+            with self._surviving(agent_id):
+                found += self.stores_of(agent_id)
+        return found
+
+    def store(self, label: str) -> Store:
+        agent_id = label.partition("@")[0]
+        stores = self.stores_of(agent_id)
+        for store in stores:
+            if store.label == label:
+                return store
+        raise SegueError(
+            f"There is no store called {label!r}.",
+            f"Choose from {', '.join(store.label for store in stores)}, or add it to the settings.",
+        )
+
+    def sessions(self, store: Store, prefix: str = "") -> list[Ref] | None:
+        """None if the store cannot be read now, which `failures` then explains."""
+        with self._surviving(store.label):
+            return list(self.agent(store.agent).sessions(store, prefix))
+        return None
+
+    @contextmanager
+    def _surviving(self, label: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # one agent's trouble, or a plug-in's fault, must not hide the others
+            self.failures[label] = str(error) if isinstance(error, SegueError) else repr(error)
+        else:
+            self.failures.pop(label, None)

@@ -1,0 +1,81 @@
+"""The session that a person means by `agent:id`, an id's prefix, `last` or a path."""
+
+import os
+import time
+from pathlib import Path
+
+from converters.agents import BUILT_IN
+from converters.agents.contract import Ref
+from converters.errors import SegueError
+from converters.pipeline import reading
+from converters.support.files import open_regular
+from converters.support.paths import same_folder
+from converters.text import one_line
+from watcher.catalog import Catalog
+from watcher.index import Index
+from watcher.looking import look, survey
+from watcher.state import Status
+
+_LIST = "`segue list --all` shows every session."
+_LATELY = 7 * 86400
+
+
+def find(given: str, catalog: Catalog, index: Index) -> Status:
+    if given == "last":
+        return _last(catalog, index)
+    label, colon, prefix = given.partition(":")
+    agent_id = label.partition("@")[0]
+    if colon and (agent_id in BUILT_IN or agent_id in catalog.ids):
+        ref = _by_prefix(given, prefix, catalog, label)
+    elif os.path.lexists(given) or any(separator in given for separator in "/\\"):
+        ref = _by_path(Path(given).absolute(), catalog)
+    elif colon:
+        raise SegueError(
+            f"There is no agent called {one_line(label)!r}.", f"Choose from: {', '.join(catalog.ids)}."
+        )
+    else:
+        ref = _by_prefix(given, given, catalog, None)
+    with reading(ref.path):
+        return look(ref, catalog, index, time.time())
+
+
+def _by_prefix(given: str, prefix: str, catalog: Catalog, label: str | None) -> Ref:
+    stores = [catalog.store(label)] if label else catalog.stores()
+    found = [ref for store in stores for ref in catalog.sessions(store, prefix) or ()] if prefix else []
+    if not found and prefix and label and "@" not in label:  # the agent's other accounts
+        found = [
+            ref for store in catalog.stores_of(label)[1:] for ref in catalog.sessions(store, prefix) or ()
+        ]
+    found = [ref for ref in found if ref.id == prefix] or found
+    if len(found) > 1:
+        named = ", ".join(one_line(ref.key) for ref in found[:4]) + (", …" if len(found) > 4 else "")
+        raise SegueError(f"{one_line(given)!r} is ambiguous: it matches {named}.", "Give more of the id.")
+    if not found:
+        raise SegueError(
+            f"No session matches {one_line(given)!r}.", next(iter(catalog.failures.values()), _LIST)
+        )
+    return found[0]
+
+
+def _by_path(path: Path, catalog: Catalog) -> Ref:
+    with reading(path):
+        open_regular(path).close()
+        for agent_id in catalog.ids:
+            agent, stores = catalog.agent(agent_id), catalog.stores_of(agent_id)
+            store = next((store for store in reversed(stores) if path.is_relative_to(store.root)), stores[0])
+            if ref := agent.recognise(store, path):
+                return ref
+    raise SegueError(f"{one_line(str(path), 300)} is not a transcript of any agent that Segue knows.", _LIST)
+
+
+def _last(catalog: Catalog, index: Index) -> Status:
+    here = str(Path.cwd())
+    statuses: list[Status] = []
+    for since in (time.time() - _LATELY, 0):
+        statuses = [s for s in survey(catalog, index, catalog.stores(), since)[0] if s.state != "ready"]
+        if local := [status for status in statuses if same_folder(status.glance.cwd, here)]:
+            statuses = local
+            break
+    if not statuses:
+        raise SegueError("There are no sessions yet.", "Use an agent first, or try `segue demo`.")
+    return max(statuses, key=lambda status: (status.updated_at, status.ref.modified))

@@ -1,0 +1,103 @@
+"""A cache of glances. It may be deleted or damaged at any time, and then fills again."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from converters.agents.contract import Glance, Ref
+
+T = TypeVar("T")
+
+_VERSION = 1  # raise it whenever a probe learns something, so that old glances are taken again
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS glances (key TEXT PRIMARY KEY, revision TEXT, glance BLOB) WITHOUT ROWID"
+)
+_GLANCE = msgspec.json.Decoder(Glance)
+
+
+class Index:
+    """Belongs to one thread. With no path, or one that cannot be written, it remembers nothing."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._db: sqlite3.Connection | None = None
+        self._unsaved: dict[str, tuple[str, str, bytes]] = {}
+
+    def get(self, ref: Ref) -> Glance | None:
+        query = "SELECT glance FROM glances WHERE key = ? AND revision = ?"
+        row = self._using(lambda db: db.execute(query, (ref.key, ref.revision)).fetchone())
+        with suppress(msgspec.DecodeError, TypeError, UnicodeDecodeError):
+            return _GLANCE.decode(row[0]) if row else None
+        return None
+
+    def put(self, ref: Ref, glance: Glance) -> None:
+        self._unsaved[ref.key] = ref.key, ref.revision, msgspec.json.encode(glance)
+
+    def save(self) -> None:
+        rows, self._unsaved = list(self._unsaved.values()), {}
+        if rows:
+            self._using(
+                lambda db: db.executemany("REPLACE INTO glances VALUES (?, ?, ?)", rows).connection.commit()
+            )
+
+    def keep_only(self, label: str, keys: set[str]) -> None:
+        """Forget a store's other sessions: their titles should not outlive them here."""
+
+        def prune(db: sqlite3.Connection) -> None:
+            held = db.execute("SELECT key FROM glances WHERE key > ? AND key < ?", (f"{label}:", f"{label};"))
+            with db:
+                db.executemany(
+                    "DELETE FROM glances WHERE key = ?", [row for row in held if row[0] not in keys]
+                )
+
+        self._using(prune)
+
+    def close(self) -> None:
+        self.save()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _using(self, work: Callable[[sqlite3.Connection], T]) -> T | None:
+        if self._path is None:
+            return None
+        try:
+            self._db = self._db or _connect(self._path)
+            return work(self._db)
+        except (sqlite3.Error, OSError, UnicodeError) as error:
+            self._disconnect()
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+                return None
+            try:
+                for suffix in ("", "-wal", "-shm"):
+                    Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+                self._db = _connect(self._path)
+            except (sqlite3.Error, OSError):
+                self._path = None
+            return None
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    db = sqlite3.connect(path, timeout=2)
+    try:
+        db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA cache_size = -256")
+        if db.execute("PRAGMA user_version").fetchone()[0] != _VERSION:
+            db.executescript(
+                f"PRAGMA journal_mode = WAL; DROP TABLE IF EXISTS glances; {_SCHEMA}; PRAGMA user_version = {_VERSION}"
+            )
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db

@@ -1,0 +1,69 @@
+"""Gathering the evidence on one session, or on all of them."""
+
+import time
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from converters.agents.contract import Agent, Glance, Owner, Ref, Store
+from converters.secrets import Masker
+from watcher.catalog import Catalog
+from watcher.index import Index
+from watcher.state import Status, judge, needs_owner
+
+_JUST_NOW = 60  # seconds in which a session's owner may have written its last words and gone
+
+
+def refreshed(ref: Ref, agent: Agent) -> Ref | None:
+    """The session as it is now; None if it is gone."""
+    for found in agent.touched(ref.store, ref.path):
+        if found.id == ref.id:
+            return found
+    listed = (found for found in agent.sessions(ref.store, ref.id) if found.id == ref.id)
+    return next(listed, None) or (agent.recognise(ref.store, ref.path) if _is_stray(ref) else None)
+
+
+def _is_stray(ref: Ref) -> bool:
+    return not ref.path.is_relative_to(ref.store.root) and ref.path.is_file()
+
+
+def look(ref: Ref, catalog: Catalog, index: Index, now: float, known: Owner | None = None) -> Status:
+    """`known` is an owner that the caller has just seen alive, to spare a search for it."""
+    agent = catalog.agent(ref.store.agent)
+    cached = index.get(ref)
+    glance = cached or _probe(ref, agent)
+    owner = (known or agent.owner(ref, glance)) if needs_owner(glance, now) else None
+    open_turn = glance.ending in ("open", "waiting")
+    # An open turn can end in a log, which moves no revision; or between the probe and the owner's exit.
+    if open_turn and (now - ref.modified < _JUST_NOW if owner is None else cached):
+        glance = _probe(ref, agent)
+    if glance != cached and not (owner and open_turn):
+        index.put(ref, glance)
+    return judge(ref, glance, owner, now, 60 * catalog.settings.notifications.stall_minutes)
+
+
+def _probe(ref: Ref, agent: Agent) -> Glance:
+    """Titles go into the index and onto the screen, so they are masked whatever the settings say."""
+    glance, mask = agent.probe(ref), Masker()
+    return replace(glance, title=mask(glance.title), detail=mask(glance.detail))
+
+
+def survey(
+    catalog: Catalog, index: Index, stores: Iterable[Store], since: float = 0
+) -> tuple[list[Status], list[tuple[Ref, Exception]]]:
+    """Every conversation changed since a time, and those that could not be read."""
+    now = time.time()
+    statuses, unreadable = [], []
+    for store in stores:
+        for ref in catalog.sessions(store) or ():
+            if ref.modified < since:
+                continue
+            try:
+                status = look(ref, catalog, index, now)
+            except Exception as error:  # one odd file must not hide the others
+                unreadable.append((ref, error))
+                continue
+            if status.glance.ending != "empty":
+                statuses.append(status)
+    index.save()
+    return statuses, unreadable

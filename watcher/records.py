@@ -1,0 +1,147 @@
+"""What Segue must not forget: the handoffs, what the person has been told and has chosen, and observed edits.
+
+One SQLite file. Each call has a connection of its own, so any thread may make it.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from converters.errors import SegueError
+from converters.ir import Loss
+from converters.support import files
+from watcher import places
+
+FORMAT = 1
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS handoffs (id TEXT PRIMARY KEY, created REAL NOT NULL, record TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value REAL NOT NULL, at REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS states (session TEXT PRIMARY KEY, signature TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS observed (
+    session TEXT, path TEXT, call_id TEXT NOT NULL, hashes BLOB NOT NULL, at REAL NOT NULL,
+    PRIMARY KEY (session, path)
+);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_FORGET_AFTER = 90 * 86400
+
+
+class Side(Struct, frozen=True):
+    """One end of a handoff."""
+
+    label: str
+    root: str
+    id: str | None  # None until a seeded target has made its session
+    path: str | None
+    point: float | None = None  # the time of its last message at the handoff
+
+    @property
+    def key(self) -> str:
+        return f"{self.label}:{self.id}"
+
+
+class Handoff(Struct, frozen=True, kw_only=True):
+    id: str
+    created: float
+    source: Side
+    target: Side
+    cwd: str
+    title: str
+    fidelity: str
+    handshake: str
+    losses: tuple[Loss, ...] = ()
+    source_mark: str = ""  # how the source ended, and how long it was
+    options: str = ""  # those that shaped the placement; a repeat with others places anew
+    prompted: bool = False  # whether its launch should submit a first prompt
+    undone: bool = False
+
+
+class Records:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or places.data_folder() / "records.sqlite"
+
+    @contextmanager
+    def _connected(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        try:
+            if write and not self.path.exists():
+                with files.private_folder(self.path.parent), files.writing_to(self.path):
+                    os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            with closing(sqlite3.connect(self.path, timeout=15)) as db:
+                version = db.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT:
+                    raise SegueError(f"{self.path} was written by a newer Segue.", "Upgrade Segue.")
+                if version < FORMAT:
+                    db.executescript(_SCHEMA)
+                with db:
+                    yield db
+        except sqlite3.Error as error:
+            damaged = getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+            advice = (
+                "Move it away, and Segue starts a new one."
+                if damaged
+                else "Check its folder and the free space."
+            )
+            raise SegueError(f"Cannot use Segue's records at {self.path}: {error}.", advice) from error
+
+    def _rows(self, query: str, *values: object) -> list[tuple]:  # type: ignore[type-arg]
+        if not self.path.exists():
+            return []
+        with self._connected(write=False) as db:
+            return db.execute(query, values).fetchall()
+
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        with self._connected(write=True) as db:
+            db.executemany(statement, rows)
+
+    def handoffs(self) -> list[Handoff]:
+        """Oldest first, without those undone."""
+        rows = self._rows("SELECT record FROM handoffs ORDER BY created")
+        return [
+            found for (record,) in rows if not (found := msgspec.json.decode(record, type=Handoff)).undone
+        ]
+
+    def save(self, handoff: Handoff) -> None:
+        row = handoff.id, handoff.created, msgspec.json.encode(handoff).decode()
+        self._write("REPLACE INTO handoffs VALUES (?, ?, ?)", [row])
+
+    def notes(self) -> dict[str, float]:
+        """Small facts by name, most of them a time: `told:…`, `dismissed:…`, `paused`."""
+        return dict(self._rows("SELECT name, value FROM notes"))
+
+    def note(self, notes: dict[str, float]) -> None:
+        self._write("REPLACE INTO notes VALUES (?, ?, ?)", [(*pair, time.time()) for pair in notes.items()])
+
+    def forget(self, names: Iterable[str]) -> None:
+        self._write("DELETE FROM notes WHERE name = ?", [(name,) for name in names])
+
+    def states(self) -> dict[int, int]:
+        """The last state seen of each session, as hashes: there may be tens of thousands."""
+        return {hash(key): hash(state) for key, state in self._rows("SELECT session, signature FROM states")}
+
+    def save_states(self, states: dict[str, str]) -> None:
+        self._write("REPLACE INTO states VALUES (?, ?)", states.items())
+
+    def observe(self, session: str, path: str, call_id: str, hashes: bytes) -> None:
+        self._write(
+            "REPLACE INTO observed VALUES (?, ?, ?, ?, ?)", [(session, path, call_id, hashes, time.time())]
+        )
+
+    def observed(self, sessions: Iterable[str]) -> dict[tuple[str, str], bytes]:
+        """Line hashes by call id and path."""
+        query = "SELECT call_id, path, hashes FROM observed WHERE session = ?"
+        return {
+            (call_id, path): hashes for key in sessions for call_id, path, hashes in self._rows(query, key)
+        }
+
+    def tidy(self) -> None:
+        old = [(time.time() - _FORGET_AFTER,)]
+        self._write("DELETE FROM observed WHERE at < ?", old)
+        self._write("DELETE FROM notes WHERE at < ? AND name GLOB '*#*'", old)

@@ -1,0 +1,257 @@
+"""Which sessions exist and what state each is in. It has no thread and no clock of its own, and takes hints."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from converters.agents.contract import Owner, Ref, Store
+from converters.errors import SegueError
+from converters.support import processes
+from converters.support.files import fingerprint
+from watcher.alerts import FIRST_RUN, old_history_note
+from watcher.catalog import Catalog
+from watcher.index import Index
+from watcher.looking import look, refreshed
+from watcher.records import Records
+from watcher.state import Status
+
+log = logging.getLogger("segue")
+
+NEWEST = 100  # sessions that are known before the watcher is ready
+_KEPT = 100  # the newest, beside those that are active or limited, that stay in memory
+_BATCH = 100
+_CONFIRM = 0.6  # seconds before a missing owner is believed
+_RELOOK = 3  # seconds, at least, between looks at a live session that has not changed
+_HOT = 3600  # seconds after its last change in which a session's file is polled
+_POLLED = 20
+_THRIFT = 400  # a repeated look waits this many times its own cost
+
+
+class _Live(Struct):
+    status: Status
+    files: object  # its files' fingerprints when it was last looked at
+    due: float | None  # when to look again, changed or not
+
+
+def _fingerprints(path: Path) -> object:
+    return fingerprint(path), fingerprint(f"{path}-wal")
+
+
+class Tracker:
+    def __init__(self, catalog: Catalog, index: Index, records: Records, clock: Callable[[], float]) -> None:
+        self.catalog = catalog
+        self.last_error = ""
+        self.on_change: Callable[[Status], None] = lambda _: None
+        self.on_write: Callable[[Status, bool], None] = lambda *_: None  # and whether it is new
+        self.version = 0  # rises whenever `statuses` changes
+        self._index, self._records, self._clock = index, records, clock
+        self._revisions: dict[str, dict[int, int]] = {}  # by store, then by hashes of key and revision
+        self._live: dict[str, _Live] = {}
+        self._backlog: deque[Ref] = deque()
+        self._doubted: dict[str, tuple[Ref, float]] = {}
+        self._states = records.states()
+        self._unsaved: dict[str, str] = {}
+        self._notes: dict[str, float] = {}
+        notes = records.notes()
+        self._first_run = notes.get(FIRST_RUN) or clock()
+        self._known_stores = {name.removeprefix("indexed:") for name in notes if name.startswith("indexed:")}
+        self._history: set[int] = set()  # sessions that were there before Segue, and are no news
+        if FIRST_RUN not in notes:
+            records.note({FIRST_RUN: self._first_run})
+
+    @property
+    def statuses(self) -> list[Status]:
+        return [live.status for live in self._live.values()]
+
+    @property
+    def behind(self) -> bool:
+        return bool(self._backlog)
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self._revisions.values()))
+
+    @property
+    def patience(self) -> float | None:
+        """Seconds within which `tick` is wanted again; None while nothing is live."""
+        if self._doubted:
+            return _CONFIRM
+        return 1 if any(live.due is not None for live in self._live.values()) else None
+
+    def scan(self, stores: list[Store], *, only: bool = False) -> None:
+        """Find what has changed without a hint. With `only`, any other store is forgotten."""
+        changed = list(self._backlog)
+        for store in stores:
+            refs = self.catalog.sessions(store)
+            if refs is None:
+                self._failed(store.label, self.catalog.failures[store.label])
+                continue
+            first = store.label not in self._revisions
+            known = self._revisions.get(store.label, {})
+            keys = {ref.key for ref in refs}
+            current = {hash(ref.key): hash(ref.revision) for ref in refs}
+            changed += [ref for ref in refs if known.get(hash(ref.key)) != hash(ref.revision)]
+            if first and store.label not in self._known_stores:
+                self._history |= {hash(ref.key) for ref in refs if ref.modified <= self._first_run}
+            if first or known.keys() - current.keys():
+                self._index.keep_only(store.label, keys)
+            self._revisions[store.label] = current
+            self._drop(lambda status: status.label == store.label and status.key not in keys)  # noqa: B023
+        if only:
+            labels = {store.label for store in stores}
+            self._revisions = {label: known for label, known in self._revisions.items() if label in labels}
+            self._drop(lambda status: status.label not in labels)
+        newest = {ref.key: ref for ref in changed if ref.store.label in self._revisions}
+        self._backlog = deque(sorted(newest.values(), key=lambda ref: -ref.modified))
+
+    def catch_up(self, count: int = _BATCH) -> None:
+        for _ in range(min(count, len(self._backlog))):
+            ref = self._backlog.popleft()
+            if self._revisions[ref.store.label].get(hash(ref.key)) == hash(
+                ref.revision
+            ):  # else a hint came first
+                self._examine(ref)
+        if not self._backlog:
+            self._notes |= {f"indexed:{label}": 1 for label in self._revisions.keys() - self._known_stores}
+            self._known_stores |= self._revisions.keys()
+
+    def hint(self, store: Store, path: Path) -> None:
+        try:
+            refs = list(self.catalog.agent(store.agent).touched(store, path))
+        except Exception as error:
+            self._failed(store.label, error)
+            return
+        known = self._revisions.setdefault(store.label, {})
+        for ref in refs:
+            live = self._live.get(ref.key)
+            if known.get(hash(ref.key)) != hash(ref.revision) or (live and live.due is not None):
+                self._examine(ref)
+        if not refs:
+            for live in [live for live in self._live.values() if live.status.ref.path == path]:
+                self._revisit(live.status.ref)
+
+    def tick(self) -> None:
+        """What no file event tells: an owner that died, a wait that ran out, an append that went unreported."""
+        now = self._clock()
+        for ref, since in list(self._doubted.values()):
+            if not 0 <= now - since < _CONFIRM:
+                self._revisit(ref)
+        hot = sorted(self._live.values(), key=lambda live: (live.due is None, -live.status.ref.modified))
+        for rank, live in enumerate(hot):
+            status = live.status
+            if live.due is None and (rank >= _POLLED or now - status.ref.modified > _HOT):
+                break
+            died = status.owner and processes.identity(status.owner.pid) != status.owner.identity
+            overdue = (
+                live.due is not None and not now < live.due < now + 600
+            )  # the clock may have been set back
+            if status.key not in self._doubted and (
+                died or overdue or _fingerprints(status.ref.path) != live.files
+            ):
+                self._revisit(status.ref)
+
+    def save(self) -> bool:
+        """True if the notes changed."""
+        self._index.save()
+        notes, self._notes = self._notes, {}
+        if notes:
+            self._records.note(notes)
+        if self._unsaved:
+            self._records.save_states(self._unsaved)
+            self._unsaved = {}
+        if len(self._live) > _KEPT:
+            self._trim()
+        return bool(notes)
+
+    def _revisit(self, ref: Ref) -> None:
+        try:
+            found = refreshed(ref, self.catalog.agent(ref.store.agent))
+        except Exception as error:
+            self._doubted.pop(ref.key, None)
+            self._failed(ref.key, error)
+            return
+        if found:
+            self._examine(found)
+        else:
+            self._revisions.get(ref.store.label, {}).pop(hash(ref.key), None)
+            self._doubted.pop(ref.key, None)
+            self._drop(lambda status: status.key == ref.key)
+
+    def _examine(self, ref: Ref) -> None:
+        now, started, key = self._clock(), time.process_time(), ref.key
+        live, files = self._live.get(key), _fingerprints(ref.path)
+        doubted_since = self._doubted.pop(key, (ref, None))[1]
+        known = self._revisions.setdefault(ref.store.label, {})
+        new = hash(key) not in self._states and hash(key) not in self._history
+        known[hash(key)] = hash(ref.revision)
+        try:
+            status = look(ref, self.catalog, self._index, now, self._recent_owner(live, now))
+        except (
+            Exception
+        ) as error:  # one odd file must not stop the watcher; it is tried again when it changes
+            self._failed(key, error)
+            return
+        if status.glance.ending == "empty":
+            self._drop(lambda status: status.key == key)
+            return
+        if live is None or live.status.ref.revision != ref.revision:
+            self.on_write(status, new)
+        # An owner can seem missing for a moment, as when it restarts; a false alarm costs more than a second.
+        inferred = status.state == "interrupted" and status.glance.ending != "stopped"
+        changed = self._states.get(hash(key)) != hash(status.signature)
+        if inferred and changed and (live or (now - ref.modified < _HOT and hash(key) not in self._history)):
+            if doubted_since is None or 0 <= now - doubted_since < _CONFIRM:
+                self._doubted[key] = ref, now if doubted_since is None else doubted_since
+                return
+        wait = min(max(_RELOOK, _THRIFT * (time.process_time() - started)), 30)
+        if (
+            status.glance.ending == "stopped" and status.active
+        ):  # to be judged again as soon as it has settled
+            wait = min(wait, max(status.updated_at + status.glance.settle - now, 0.1))
+        self.version += live is None or replace(live.status, ref=ref) != status
+        self._live[key] = _Live(status, files, now + wait if status.owner else None)
+        self._tell(status, changed)
+
+    def _recent_owner(self, live: _Live | None, now: float) -> Owner | None:
+        owner = live.status.owner if live and live.due and now < live.due else None
+        usable = owner and owner.activity is None and processes.identity(owner.pid) == owner.identity
+        return owner if usable else None
+
+    def _tell(self, status: Status, changed: bool) -> None:
+        history = hash(status.key) in self._history and not status.active
+        self._history.discard(hash(status.key))
+        if changed:
+            self._states[hash(status.key)] = hash(status.signature)
+            self._unsaved[status.key] = status.signature
+            if not history or status.ref.modified > self._first_run:
+                self.on_change(status)
+            elif status.state == "interrupted":
+                self._notes[old_history_note(status)] = self._first_run
+
+    def _trim(self) -> None:
+        now = self._clock()
+        by_age = sorted(self.statuses, key=lambda status: -status.updated_at)
+        limited = [s for s in by_age if (s.resets_at or 0) > now - 86400][:_KEPT]
+        stopped = [s for s in by_age if s.state == "interrupted" and now - s.updated_at < 3 * 86400][:_KEPT]
+        latest_of_store = {status.label: status for status in reversed(by_age)}.values()
+        kept = {status.key for status in (*by_age[:_KEPT], *limited, *stopped, *latest_of_store)}
+        self._drop(lambda status: status.key not in kept and not status.owner)
+
+    def _drop(self, unwanted: Callable[[Status], object]) -> None:
+        for status in filter(unwanted, self.statuses):
+            del self._live[status.key]
+            self.version += 1
+
+    def _failed(self, what: str, error: Exception | str) -> None:
+        # Only the kind of an unforeseen error: its message could quote a conversation.
+        told = (
+            error if isinstance(error, str | SegueError) else getattr(error, "strerror", type(error).__name__)
+        )
+        if (message := f"Cannot read {what}: {told}") != self.last_error:
+            log.warning("%s", message)
+        self.last_error = message
