@@ -1,1 +1,125 @@
-"""The public API of Segue."""
+"""Segue's Python API. Nothing else in the distribution is public.
+
+    import segue
+
+    for session in segue.list_sessions():
+        if session["state"] == "interrupted":
+            print(segue.hand_off(f"{session['agent']}:{session['id']}", to="codex")["argv"])
+
+The three functions return what the commands print with `--json`, and raise `SegueError`.
+The other names are the contract for a plug-in agent: see docs/architecture.md.
+"""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from converters import markdown, pipeline
+from converters.agents.contract import CONTRACT, Agent, Glance, Launch, Owner, Ref, Store, file_ref
+from converters.errors import PlacementError, SegueError
+from converters.ir import (
+    Edit,
+    Image,
+    Message,
+    Read,
+    Session,
+    Shell,
+    Text,
+    ToolCall,
+    ToolResult,
+    Write,
+)
+from converters.marks import is_handshake
+from converters.support.files import publish
+from converters.support.history import History
+from converters.support.toolbox import Toolbox, mapped
+from tray import shapes
+from tray.actions import resuming, viewing
+from tray.actions.context import Context
+
+__all__ = [
+    "CONTRACT",
+    "Agent",
+    "Edit",
+    "Glance",
+    "History",
+    "Image",
+    "Launch",
+    "Message",
+    "Owner",
+    "PlacementError",
+    "Read",
+    "Ref",
+    "SegueError",
+    "Session",
+    "Shell",
+    "Store",
+    "Text",
+    "ToolCall",
+    "ToolResult",
+    "Toolbox",
+    "Write",
+    "file_ref",
+    "hand_off",
+    "is_handshake",
+    "list_sessions",
+    "mapped",
+    "publish",
+    "read_session",
+]
+
+
+@contextmanager
+def _context(*, read_only: bool = False) -> Iterator[Context]:
+    with Context(dict(os.environ), read_only=read_only) as context:
+        yield context
+    for warning in context.warnings:
+        warnings.warn(warning, stacklevel=4)
+
+
+def list_sessions(
+    *, everything: bool = False, agent: str | None = None, cwd: str | None = None, limit: int | None = None
+) -> list[dict[str, Any]]:
+    """Recent sessions, interrupted ones first. `everything` lifts the limits on age and count."""
+    with _context() as context:
+        folder = cwd and os.path.realpath(cwd)
+        found = viewing.list_sessions(context, everything=everything, agent=agent, cwd=folder, limit=limit)
+        return [context.as_json(status) for status in found]
+
+
+def read_session(session: str) -> dict[str, Any]:
+    """One conversation. `session` is `agent:id`, a unique start of an id, `last`, or a transcript's path."""
+    with _context(read_only=True) as context:
+        status = context.find(session)
+        found = viewing.read(context, status)
+        return context.as_json(status) | shapes.conversation(found, list(markdown.numbered(found.messages)))
+
+
+def hand_off(
+    session: str,
+    *,
+    to: str | None = None,
+    cwd: str | None = None,
+    fidelity: pipeline.Fidelity | None = None,
+    budget: int | None = None,
+    dry_run: bool = False,
+    force: bool = False,
+) -> dict[str, Any]:
+    """Place a session in another agent. Nothing is started: run the result's `argv` in its `cwd`, with its `env`."""
+    if fidelity not in (None, *pipeline.TIERS):
+        raise SegueError(
+            f"There is no fidelity called {fidelity!r}.", f"Choose from {', '.join(pipeline.TIERS)}."
+        )
+    if budget is not None and budget < pipeline.MIN_BUDGET:
+        raise SegueError(
+            f"A budget of {budget} tokens is too small.", f"Give at least {pipeline.MIN_BUDGET}."
+        )
+    order = resuming.Order(
+        to=to, cwd=cwd, fidelity=fidelity, budget=budget, dry_run=dry_run, force=force, launch=False
+    )
+    with _context(read_only=dry_run) as context:
+        outcome = resuming.resume(context, context.find(session), order)
+        outcome.warnings += outcome.register()
+        return outcome.as_json()

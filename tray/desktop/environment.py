@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from converters.support import files
+from watcher.places import state_folder
 
 from . import COMMAND
 
@@ -18,12 +19,6 @@ def has_desktop() -> bool:
     if sys.platform in ("darwin", "win32"):
         return not os.environ.get("SSH_CONNECTION")
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
-def state_folder() -> Path:
-    from platformdirs import user_state_path
-
-    return user_state_path(COMMAND, appauthor=False)
 
 
 def own_command(*, windowless: bool = False) -> list[str]:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from converters.errors import SegueError
 from converters.support import files
+from watcher.places import state_folder
 
 from . import environment
 from .shims import direct_command
@@ -26,7 +27,7 @@ _BY_THE_PERSON = (0, 130, -signal.SIGINT, 0xC000013A)  # success, and Ctrl-C on 
 
 
 def launch_file(hex_id: str) -> Path:
-    return environment.state_folder() / "launch" / f"{hex_id}.json"
+    return state_folder() / "launch" / f"{hex_id}.json"
 
 
 def prepare(argv: Sequence[str], cwd: Path | str, env: Mapping[str, str | None]) -> str:

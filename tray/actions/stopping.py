@@ -1,0 +1,55 @@
+"""Ending a source's process, once the person has asked for it."""
+
+import os
+import signal
+import sys
+import time
+
+from converters.agents.contract import Owner
+from converters.errors import SegueError
+from converters.support import processes
+from tray.actions.context import Context
+from watcher.state import Status
+
+_PATIENCE = 15  # seconds
+
+
+def stop(context: Context, status: Status) -> bool:
+    """False if nothing had the session open. Only a proven owner is stopped, and it is asked, never killed."""
+    name = context.catalog.name(status.label)
+    owner = context.catalog.agent(status.label).owner(status.ref, status.glance)
+    if owner is None:
+        return False
+    if not owner.sole:
+        raise SegueError(
+            f"Segue cannot prove which {name} process owns that session alone, so it stopped nothing.",
+            f"Close that {name} yourself, then try again.",
+        )
+    if _alive(owner):
+        _ask_to_end(owner.pid, name)
+    deadline = time.monotonic() + _PATIENCE
+    while _alive(owner):
+        if time.monotonic() > deadline:
+            raise SegueError(f"{name} (pid {owner.pid}) did not stop.", "Close it yourself, then try again.")
+        time.sleep(0.05)
+    return True
+
+
+def _alive(owner: Owner) -> bool:
+    return processes.identity(owner.pid) == owner.identity
+
+
+def _ask_to_end(pid: int, name: str) -> None:
+    try:
+        if sys.platform == "win32":  # where SIGTERM is a kill
+            import subprocess
+
+            from converters.support.programs import DETACHED
+
+            subprocess.run(["taskkill", "/PID", str(pid)], capture_output=True, check=False, **DETACHED)
+        else:
+            os.kill(pid, signal.SIGTERM)
+    except ProcessLookupError:
+        return
+    except OSError as error:
+        raise SegueError(f"Cannot stop {name}: {error.strerror}.", "Close it yourself.") from error

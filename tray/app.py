@@ -1,0 +1,131 @@
+"""The tray application: it draws what the watcher sees, and forwards clicks."""
+
+import logging
+import sys
+import threading
+from collections.abc import Mapping
+
+from converters.errors import SegueError
+from tray import menu, notifications
+from tray.cli import explain
+from tray.clicks import Clicks
+from tray.desktop import autostart
+from tray.desktop.notices import Button, Notice
+from tray.desktop.notifier import Notifier
+from tray.desktop.tray import make_tray
+from tray.icon import Mood
+from tray.scene import Scene
+from watcher.alerts import Alert, Alerts
+from watcher.records import Records
+from watcher.service import Listener, Service, View
+
+log = logging.getLogger("segue")
+
+_WELCOMED = "welcomed"
+_PANEL_PATIENCE = 20  # seconds; at login the panel may start after Segue
+_ALERT_EVERY, _REDRAW_EVERY = 10, 60  # seconds, when only the time has changed
+
+
+class App(Listener):
+    def __init__(self, env: Mapping[str, str], *, welcome: bool = True) -> None:
+        self._tray = make_tray()
+        self._notifier = Notifier(self._tray.balloon)
+        self._clicks = Clicks(env, self._notifier.show, self._redraw)
+        self._records = Records()
+        self._alerts = Alerts(self._records)
+        self._service = Service(env, self)
+        self._welcome = welcome
+        self._view: View | None = None
+        self._drawing = threading.Lock()
+        self._seen: tuple[object, object, object] = (None, None, None)
+        self._failure: Exception | None = None
+
+    def run(self) -> None:
+        watcher = threading.Thread(target=self._watch, name="watcher", daemon=True)
+        no_panel = threading.Timer(_PANEL_PATIENCE, self._check_panel)
+        no_panel.daemon = True
+        watcher.start()
+        no_panel.start()
+        try:
+            self._tray.run()
+        finally:
+            self._service.stop()
+            watcher.join(5)
+            self._notifier.close()
+        if self._failure:
+            raise self._failure
+
+    def quit(self) -> None:
+        self._tray.stop()
+
+    def _watch(self) -> None:
+        try:
+            self._service.run()
+        except Exception as error:  # an icon with no watcher behind it would be a false comfort
+            self._failure = error
+            self._notifier.show(Notice("failure", "Segue has stopped", explain(error))).result()
+            self.quit()
+
+    def _check_panel(self) -> None:
+        if not self._tray.hosted:
+            told = "No panel shows its icon. Notifications and the `segue` command still work; see `segue doctor`."
+            sys.stderr.write(f"Segue is running. {told}\n")
+            self._once("no-panel", Notice("no-panel", "Segue is running", told))
+
+    def _once(self, name: str, notice: Notice) -> None:
+        if name not in self._records.notes():
+            self._records.note({name: 1})
+            self._notifier.show(notice)
+
+    def ready(self) -> None:
+        if self._welcome and not autostart.status().enabled:
+            yes = Button(
+                "Start at login", self._clicks.action("login", self._clicks.start_at_login, wanted=True)
+            )
+            body = "It tells you when a coding agent is cut off. Should it start when you log in?"
+            self._once(
+                _WELCOMED,
+                Notice(_WELCOMED, "Segue is watching", body, [yes, Button("Not now", lambda: None)]),
+            )
+
+    def problem(self, error: SegueError | None) -> None:
+        if error:
+            mend = Button("Open the settings", self._clicks.action("settings", self._clicks.open_settings))
+            self._notifier.show(
+                Notice("settings", "There is a mistake in Segue's settings", str(error), [mend])
+            )
+        elif self._view:
+            self._notifier.withdraw("settings")
+
+    def review(self, view: View) -> float | None:
+        before, self._view = self._view, view
+        # A working session changes all the time, and none of that shows.
+        content = self._seen[0]
+        if before is None or before.version != view.version:
+            shown = [(s.key, s.signature, s.glance.title, s.glance.usage, s.may_wake) for s in view.statuses]
+            content = hash((view.version[1], *shown))
+        seen, self._seen = self._seen, (content, view.now // _ALERT_EVERY, view.now // _REDRAW_EVERY)
+        raised: list[Alert] = []
+        if seen[:2] != self._seen[:2] or self._alerts.gathering:
+            raised, withdrawn = self._alerts.review(
+                view.statuses, view.catalog, view.lineage, view.notes, view.now
+            )
+            for key in withdrawn:
+                self._notifier.withdraw(key)
+            for alert in raised:
+                log.info("Notified: %s", alert.key)
+                self._notifier.show(notifications.notice(Scene(view, self._clicks), alert))
+        if raised or seen[::2] != self._seen[::2]:
+            self._redraw()
+        return 0.25 if self._alerts.gathering else None
+
+    def _redraw(self) -> None:
+        with self._drawing:
+            if self._view is None:
+                return
+            scene = Scene(self._view, self._clicks)
+            mood: Mood = "busy" if self._clicks.busy else "attention" if scene.urgent else "calm"
+            tooltip = f"Segue: {scene.summary(scene.urgent[0])}" if scene.urgent else "Segue"
+            self._tray.show(
+                mood, tooltip, menu.entries(scene, at_login=autostart.status().enabled, leave=self.quit)
+            )

@@ -1,0 +1,71 @@
+"""`dismiss`, `snooze`, `pause` and `ignore`."""
+
+import os
+import time
+
+import click
+
+from tray import words
+from tray.actions import quieting
+from tray.cli import options
+from tray.cli.output import say
+from watcher.choices import Choices
+
+
+@click.command()
+@options.session
+def dismiss(session: str) -> None:
+    """Stop calling attention to a session's interruption."""
+    with options.working() as context:
+        quieting.hush(context.find(session))
+    say("Dismissed. Segue will tell you if it is interrupted again.")
+
+
+@click.command()
+@options.session
+@click.option(
+    "--for",
+    "seconds",
+    default="1h",
+    metavar="TIME",
+    callback=options.parse_duration,
+    help="As 30m; 1h by default.",
+)
+def snooze(session: str, seconds: float) -> None:
+    """Put off a session's notification."""
+    with options.working() as context:
+        quieting.hush(context.find(session), seconds)
+    say(f"Snoozed until {words.clock(time.time() + seconds, time.time())}.")
+
+
+@click.command()
+@click.option(
+    "--for", "seconds", metavar="TIME", callback=options.parse_duration, help="As 2h; by default until --off."
+)
+@click.option("--off", is_flag=True, help="Notify again.")
+def pause(seconds: float | None, *, off: bool) -> None:
+    """Pause all notifications. The menu still shows what happens."""
+    if off:
+        quieting.unpause()
+    else:
+        quieting.pause(seconds)
+    say("Notifications are on." if off else "Notifications are paused. `segue pause --off` brings them back.")
+
+
+@click.command()
+@click.option("--project", type=click.Path(), help="A folder, with those below it.")
+@click.option(
+    "--agent", metavar="AGENT", shell_complete=options.complete_agent, help="An agent, or one store."
+)
+@click.option("--off", is_flag=True, help="Stop ignoring it.")
+def ignore(project: str | None, agent: str | None, *, off: bool) -> None:
+    """Ignore a project or an agent, or list those ignored."""
+    with options.working() as context:
+        if project:
+            quieting.ignore_project(os.path.realpath(project), ignored=not off)
+        if agent:
+            quieting.ignore_agent(agent if off else context.catalog.store(agent).label, ignored=not off)
+        choices, configured = Choices(context.catalog, context.records.notes()), context.settings.ignore
+        in_settings = [f"{name} (in the settings)" for name in configured.agents + configured.projects]
+        ignored = [*choices.chosen_agents, *choices.chosen_projects, *in_settings]
+        say("\n  ".join(["Ignored:", *ignored]) if ignored else "Nothing is ignored.")

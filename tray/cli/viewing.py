@@ -1,0 +1,144 @@
+"""`list` and `show`."""
+
+import os
+import re
+import time
+from collections import Counter
+from typing import Any
+
+import click
+
+from converters import markdown
+from converters.ir import Message
+from tray import shapes, words
+from tray.actions import viewing
+from tray.cli import options
+from tray.cli.output import print_json, progress, say, table, warn
+from watcher.lineage import Lineage
+from watcher.state import Status
+
+
+@click.command("list")
+@click.option("--all", "everything", is_flag=True, help="Lift the limits on age and count.")
+@click.option("--agent", metavar="AGENT", shell_complete=options.complete_agent, help="Only this agent's.")
+@click.option("--cwd", type=click.Path(), help="Only those in this folder, or below it.")
+@click.option("--since", metavar="TIME", callback=options.parse_moment, help="As 2h, 3d or 2026-01-31.")
+@click.option("--limit", type=click.IntRange(min=0), metavar="N", help="At most this many.")
+@options.as_json
+def list_(*, cwd: str | None, as_json: bool, **filters: Any) -> None:
+    """List recent sessions, interrupted ones first.
+
+    By default, at most 20 from the last 7 days.
+    """
+    with options.working() as context:
+        with progress("Reading sessions"):
+            statuses = viewing.list_sessions(context, cwd=cwd and os.path.realpath(cwd), **filters)
+        if as_json:
+            print_json([context.as_json(status) for status in statuses])
+        elif statuses:
+            _print_table(statuses, context.lineage)
+        else:
+            say("No sessions found. `segue list --all` looks further back, and `segue doctor` shows where.")
+
+
+def _print_table(statuses: list[Status], lineage: Lineage) -> None:
+    now, names = time.time(), _short_names([status.key for status in statuses])
+    rows = []
+    for status in statuses:
+        state = ", ".join(filter(None, [words.cause(status), words.reset(status, now)]))
+        links = [f"← {key}" for key in [lineage.handed_from(status.key)] if key]
+        links += [f"→ {key}" for key in lineage.handed_to(status.key)]
+        line = " ".join(f"{link[:2]}{names.get(link[2:], link[2:].partition(':')[0])}" for link in links)
+        rows.append(
+            [
+                names[status.key],
+                state,
+                words.age(now - status.updated_at),
+                words.project(status),
+                line,
+                words.title(status, 80),
+            ]
+        )
+    heading = ["SESSION", "STATE", "UPDATED", "PROJECT", "HANDED", "TITLE"]
+    if not any(row[4] for row in rows):
+        heading, *rows = [row[:4] + row[5:] for row in (heading, *rows)]
+    colours = ["yellow" if s.state == "interrupted" and s.reason != "cancelled" else None for s in statuses]
+    table(heading, rows, colours)
+
+
+def _short_names(keys: list[str]) -> dict[str, str]:
+    """Cut at the first break after a dozen characters, as ids that begin with a time differ late."""
+    short = {key: re.sub(r"(:.{12,}?)[-_].*", r"\1", key) for key in keys}
+    counts = Counter(short.values())
+    return {key: name if counts[name] == 1 else key for key, name in short.items()}
+
+
+def _turns(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"(-?\d{1,9})?(:)?(-?\d{1,9})?", text)) or not text:
+        raise click.BadParameter("give turns as 3, 3:5, 3: or -2: (the last two).")
+    first = int(match[1] or 1)
+    return first, int(match[3] or -1) if match[2] else first
+
+
+@click.command()
+@options.session
+@click.option("--turns", metavar="A:B", callback=_turns, help="Only these turns, from 1, both ends included.")
+@click.option("--grep", metavar="TEXT", help="Only the messages that hold this text, in any case.")
+@click.option("--whole", is_flag=True, help="Joined to the sessions that it was handed on from.")
+@click.option("--earlier", is_flag=True, help="What the agent's own compaction replaced, instead.")
+@options.mask
+@options.as_json
+def show(
+    session: str,
+    *,
+    turns: tuple[int, int] | None,
+    grep: str | None,
+    whole: bool,
+    earlier: bool,
+    mask: bool | None,
+    as_json: bool,
+) -> None:
+    """Print a conversation as Markdown. Writes nothing."""
+    with options.working(read_only=True) as context:
+        with progress("Reading the session"):
+            status = context.find(session)
+            found = viewing.read(context, status, whole=whole, mask=mask)
+        chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
+        if as_json:
+            print_json(context.as_json(status) | shapes.conversation(found, chosen))
+            return
+        say(f"# {words.title(status, 200)}\n")
+        say(
+            f"{context.catalog.name(status.label)} · {status.glance.cwd} · {words.cause(status)} · {status.key}\n"
+        )
+        for paragraph in markdown.render(chosen):
+            say(paragraph + "\n")
+        for text in () if turns or grep else found.pending.queued:
+            say(f"### Typed, and never delivered\n\n{text}\n")
+        if not chosen:
+            say("Nothing matches.")
+        warn(f"{loss.message}." for loss in found.losses)
+
+
+def _chosen(
+    messages: tuple[Message, ...], turns: tuple[int, int] | None, grep: str | None
+) -> list[tuple[int, Message]]:
+    chosen = list(markdown.numbered(messages))
+    if turns and chosen:
+        first, last = (number if number >= 0 else chosen[-1][0] + 1 + number for number in turns)
+        chosen = [(turn, message) for turn, message in chosen if first <= turn <= last]
+    if grep:
+        wanted = grep.casefold()
+        hits = {
+            n
+            for n, (_, m) in enumerate(chosen)
+            if any(wanted in markdown.describe(b).casefold() for b in m.blocks)
+        }
+        # A call and its result make sense only together.
+        hits |= {n - 1 for n in hits if chosen[n][1].role == "tool"}
+        chosen = [
+            pair for n, pair in enumerate(chosen) if n in hits or (n - 1 in hits and pair[1].role == "tool")
+        ]
+    return chosen

@@ -1,0 +1,105 @@
+"""`watch`, and `segue` by itself."""
+
+import os
+import signal
+import time
+from collections.abc import Callable
+
+import click
+
+from converters.errors import SegueError
+from converters.support import files
+from tray import words
+from tray.cli import options
+from tray.cli.output import print_json, say, warn
+from watcher import logs, places, settings
+from watcher.catalog import Catalog
+from watcher.lineage import Lineage
+from watcher.service import Listener, Service
+from watcher.state import Status
+
+_OWN_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
+
+
+class _Lines(Listener):
+    def ready(self) -> None:
+        say("Watching. Press Ctrl-C to stop.")
+
+    def changed(self, status: Status, lineage: Lineage) -> None:
+        now = time.time()
+        told = ", ".join(filter(None, [words.cause(status), words.reset(status, now)]))
+        say(f"{words.clock(now, now)}  {words.project(status)}  {' '.join(status.key.split())}  {told}")
+
+    def problem(self, error: SegueError | None) -> None:
+        warn([str(error)] if error else [])
+
+
+class _JsonLines(_Lines):
+    def ready(self) -> None:
+        print_json({"event": "ready"})
+
+    def indexed(self) -> None:
+        print_json({"event": "indexed"})
+
+    def changed(self, status: Status, lineage: Lineage) -> None:
+        session = status.as_json(lineage.handed_to(status.key), lineage.handed_from(status.key))
+        print_json({"event": "state", "session": session})
+
+
+@click.command()
+@options.as_json
+def watch(*, as_json: bool) -> None:
+    """Watch without an icon, and print each change."""
+    if "INVOCATION_ID" in os.environ and not os.environ.get("TERM"):  # started by systemd
+        _take_login_variables()
+    _watch(_JsonLines() if as_json else _Lines())
+
+
+def _watch(listener: Listener) -> None:
+    logs.start()
+    service = Service(dict(os.environ), listener)
+    stop_on_signals(service.stop)
+    service.run()
+
+
+def stop_on_signals(stop: Callable[[], None]) -> None:
+    import threading
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # On another thread, since the interrupted one may hold a lock that `stop` needs.
+        signal.signal(number, lambda *_: threading.Thread(target=stop).start())
+
+
+def _take_login_variables() -> None:
+    """Started at login, Segue lacks what the shell sets, and would look where the agents do not."""
+    from tray.desktop.environment import login_environment
+
+    catalog = Catalog(os.environ, settings.load(remember=False)[0])
+    names = [name for agent_id in catalog.ids for name in catalog.agent(agent_id).variables]
+    os.environ.update(login_environment([*names, *_OWN_VARIABLES]))
+
+
+def run_in_tray() -> None:
+    from filelock import FileLock, Timeout
+
+    from tray.desktop.environment import has_desktop
+
+    if has_desktop():
+        _take_login_variables()
+    path = places.state_folder() / "instance.lock"
+    try:
+        with files.private_folder(path.parent):
+            only_instance = FileLock(path).acquire(timeout=0)
+    except Timeout:
+        return
+    with only_instance:
+        if not has_desktop():
+            click.echo("There is no desktop here, so Segue runs as `segue watch`, without an icon.", err=True)
+            _watch(_Lines())
+            return
+        from tray.app import App
+
+        logs.start()
+        app = App(dict(os.environ))
+        stop_on_signals(app.quit)
+        app.run()

@@ -1,0 +1,175 @@
+"""What works on this machine. `working` was seen to work just now; `configured` is only set up to."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+
+from converters.agents.contract import Store
+from converters.errors import SegueError
+from converters.support import programs
+from tray import words
+from tray.actions.context import Context
+from tray.actions.launching import preferred_terminal
+from tray.desktop import autostart
+from tray.desktop.environment import has_desktop
+from tray.desktop.terminals import find_terminal
+from watcher import logs, places, pulse
+from watcher.catalog import Catalog
+
+
+class AgentReport(Struct, frozen=True):
+    agent: str
+    name: str
+    program: str | None
+    version: str | None
+    tested_version: str | None
+    store: str
+    sessions: int
+    advice: str | None
+
+
+class Check(Struct, frozen=True):
+    name: str
+    status: Literal["working", "configured", "off", "fault"]
+    detail: str
+    advice: str | None = None
+
+
+class Report(Struct, frozen=True):
+    agents: list[AgentReport]
+    checks: list[Check]
+
+
+def examine(context: Context) -> Report:
+    catalog = context.catalog
+    with ThreadPoolExecutor(4) as pool:
+        agents = list(pool.map(partial(_agent, catalog), catalog.stores()))
+    faults = catalog.broken_plugins | {
+        k: v for k, v in catalog.failures.items() if k not in {a.agent for a in agents}
+    }
+    plugins = [
+        Check(f"plug-in {name}", "fault", why, "Upgrade or uninstall that package.")
+        for name, why in faults.items()
+    ]
+    return Report(
+        agents,
+        [_settings(context), _records(context), _watcher(), *_desktop(context), _autostart(), *plugins],
+    )
+
+
+def _agent(catalog: Catalog, store: Store) -> AgentReport:
+    agent, program = catalog.agent(store.agent), programs.installed(store)
+    refs = catalog.sessions(store)
+    version = _version(store) if program and not agent.seeded_only else None
+    advice = None
+    if refs is None:
+        advice = f"Its store cannot be read. {catalog.failures[store.label]}"
+    elif store.root.exists() and not os.access(store.root, os.R_OK | os.W_OK):
+        advice = f"Give yourself leave to read and write {store.root}."
+    elif not program and (refs or agent.id in catalog.settings.agents):
+        advice = f"{store.command[0]} is not on the PATH. Install it, or set agents.{agent.id}.command."
+    elif program and not version and not agent.seeded_only:
+        advice = f"`{store.command[0]} --version` gave no version. Check that it starts by hand."
+    elif version and version.split(".")[:2] != agent.tested_version.split(".")[:2]:
+        advice = f"Segue was tested with {agent.tested_version}. If a handoff fails, try --fidelity seeded."
+    name, tested = catalog.name(store.label), agent.tested_version or None
+    return AgentReport(store.label, name, program, version, tested, str(store.root), len(refs or ()), advice)
+
+
+def _version(store: Store) -> str | None:
+    try:
+        said = programs.run(store, ["--version"], seconds=30).stdout
+    except SegueError:
+        return None
+    return match[0] if (match := re.search(r"\d+\.\d+(\.\d+)?", said)) else None
+
+
+def _settings(context: Context) -> Check:
+    path, given = places.settings_file(), context.settings
+    if context.warnings:
+        return Check("settings", "fault", str(path), context.warnings[0])
+    named = [*given.prefer, *given.ignore.agents, *given.stores, *given.agents]
+    if unknown := [label for label in named if label.partition("@")[0] not in context.catalog.ids]:
+        advice = f"No agent is called {unknown[0]!r}. Mend the name, or give it a command with {{prompt}}."
+        return Check("settings", "fault", str(path), advice)
+    return Check("settings", "working", str(path) if path.exists() else "the defaults")
+
+
+def _records(context: Context) -> Check:
+    try:
+        count = len(context.records.handoffs())
+    except SegueError as error:
+        return Check("records", "fault", error.problem, error.advice)
+    return Check("records", "working", f"{count} handoff{'s' * (count != 1)} in {context.records.path}")
+
+
+def _watcher() -> Check:
+    found, answered = pulse.ask()
+    restart = f"Quit Segue and start it again. Its log is {logs.log_file()}."
+    if found is None:
+        last = pulse.last()
+        error = f"; its last error: {last.last_error}" if last and last.last_error else ""
+        return Check("watcher", "off", f"not running{error}", "Run `segue`.")
+    if not answered:
+        return Check("watcher", "fault", f"pid {found.pid} is alive, and does not answer", restart)
+    seen = words.age(time.time() - found.last_event_at) if found.last_event_at else "none yet"
+    detail = f"pid {found.pid}, {found.sessions} sessions, last store event: {seen}"
+    advice = f"Its last error: {found.last_error}" if found.last_error else None
+    if found.polled or not found.poked_by_event:
+        polling = (
+            "It gets no file events, so it polls. On Linux, raise fs.inotify.max_user_watches and restart it."
+        )
+        advice = f"{polling} {advice or ''}".strip()
+    return Check("watcher", "working", detail, advice)
+
+
+def _desktop(context: Context) -> Iterator[Check]:
+    preferred = preferred_terminal(context.settings)
+    if terminal := find_terminal(preferred):
+        missing = preferred and terminal.name.lower() not in preferred.lower()
+        advice = "The terminal in the settings was not found." if missing else None
+        yield Check("terminal", "configured", terminal.name, advice)
+    else:
+        advice = "Install one, or set `terminal`. Until then, Segue shows the command to run."
+        yield Check("terminal", "fault" if has_desktop() else "off", "none found", advice)
+    if not has_desktop():
+        yield from (Check(name, "off", "there is no desktop") for name in ("tray", "notifications"))
+        return
+    from tray.desktop.notifier import Notifier
+    from tray.desktop.tray import has_tray_host
+
+    if has_tray_host():
+        yield Check("tray", "working", "a panel takes icons")
+    else:
+        yield Check(
+            "tray",
+            "fault",
+            "no panel takes icons",
+            "Add a status tray; on GNOME, the AppIndicator extension.",
+        )
+    support = Notifier().support()
+    if not support.present:
+        yield Check(
+            "notifications", "fault", "nothing shows them", "Start a notification daemon, or use the menu."
+        )
+    elif support.buttons:
+        yield Check("notifications", "working", f"{support.server}, with buttons")
+    else:
+        yield Check(
+            "notifications", "working", f"{support.server}, without buttons", "Resume from the tray menu."
+        )
+
+
+def _autostart() -> Check:
+    status = autostart.status()
+    if status.problem:
+        return Check("autostart", "fault", str(status.location), status.problem)
+    if status.enabled:
+        return Check("autostart", "configured", str(status.location))
+    return Check("autostart", "off", "Segue does not start at login", "Run `segue autostart on`.")

@@ -1,0 +1,60 @@
+"""How sessions, causes and times are put to a person, the same in the menu, a notification and a table."""
+
+import re
+import time
+
+from converters.text import one_line
+from watcher.limits import Limit
+from watcher.state import Status
+
+_CAUSES = {
+    "usage-limit": "usage limit",
+    "overloaded": "provider overloaded",
+    "auth": "sign-in failed",
+    "context-overflow": "context overflow",
+    "api-error": "API error",
+    "killed": "stopped, cause unknown",
+    "cancelled": "cancelled",
+}
+
+
+def cause(status: Status) -> str:
+    if status.stalled:
+        return "possibly stalled"
+    return _CAUSES[status.reason] if status.reason else status.state
+
+
+def folder_name(cwd: str | None) -> str:
+    return one_line(re.split(r"[\\/]", (cwd or "").rstrip("\\/"))[-1], 30) or "unknown folder"
+
+
+def project(status: Status) -> str:
+    return folder_name(status.glance.cwd)
+
+
+def title(status: Status, size: int = 60) -> str:
+    return one_line(status.glance.title, size) or "untitled"
+
+
+def age(seconds: float) -> str:
+    for span, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= span:
+            return f"{seconds // span:.0f} {unit} ago"
+    return "just now"
+
+
+def clock(moment: float, now: float) -> str:
+    """In this machine's zone, with as much of the date as is needed."""
+    same_day = time.localtime(moment)[:3] == time.localtime(now)[:3]
+    form = "%H:%M" if same_day else "%a %H:%M" if 0 < moment - now < 6 * 86400 else "%d %b %H:%M"
+    return time.strftime(form, time.localtime(moment))
+
+
+def reset(status: Status, now: float) -> str:
+    if not status.resets_at:
+        return ""
+    return f"{'resets' if status.resets_at > now else 'reset'} {clock(status.resets_at, now)}"
+
+
+def limited(limit: Limit, now: float) -> str:
+    return f"limited until {clock(limit.resets_at, now)}" if limit.resets_at else "limited"
