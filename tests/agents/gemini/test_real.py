@@ -1,6 +1,7 @@
 """The real Gemini CLI, sealed off, against the scripted model."""
 
 import sys
+import time
 
 import pytest
 
@@ -59,6 +60,9 @@ def test_the_owner_is_found_during_a_command_and_gone_after_a_kill(lab):
     assert owners(lab) == "False"
     process.kill()
     assert owners(lab) == "None"
+    time.sleep(3)  # a process's start is known only to a second or two
+    lab.interface("gemini")
+    assert owners(lab) == "None", "a later run in the same folder is not its owner"
 
 
 def test_a_headless_limit_on_a_first_request_is_known_though_gemini_erased_it(lab):
