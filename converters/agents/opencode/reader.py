@@ -20,7 +20,7 @@ _INLINED = ("text/plain", "application/x-directory")  # their contents stand bes
 _CLEARED = "[Old tool result content cleared]"
 _FEEDBACK = "with the following feedback: "
 _FILE = r"(?s)<path>[^\n]*\n<type>\w+</type>\n<(content|entries)>\n(.*)\n</\1>"
-_TASK = r'(?s)<task id="([^"]*)" state="(\w+)">.*?<(task_result|task_error)>\n(.*)\n</\3>'
+_TASK = r'(?s)<task id="([^"]*)" state="(\w+)">(?>.*?<(task_result|task_error)>\n)(.*)\n</\3>'
 _RECENT = 30
 
 
