@@ -46,7 +46,8 @@ def _serves_one(pid: int) -> bool:
 
     try:
         process = psutil.Process(pid)
-        held = {file.path for file in process.open_files() if file.path.endswith(".hold")}
+        opened = [Path(file.path) for file in process.open_files()]
+        held = {path for path in opened if path.match("session-state/*/inuse.*.hold")}
         return len(held) == 1 and _SERVER.isdisjoint(process.cmdline())
     except (psutil.Error, OSError):
         return False

@@ -29,6 +29,7 @@ _QUIET_FAMILIES = (
     "session.",
     "permission.",
     "hook.",
+    "model.",  # the request for a summary
     "subagent.",
     "skill.",
     "external_tool.",
