@@ -10,7 +10,7 @@ from converters import marks
 from converters.agents.codex import AGENT, settings
 from tests import building, handoffs
 from tests.lab import ANSWER, Call, Step, wait_until
-from tests.lab.drivers.codex import ask_for_approval
+from tests.lab.drivers.codex import ASKING
 
 pytestmark = pytest.mark.agents
 
@@ -61,9 +61,8 @@ def test_a_seeded_start_reads_its_brief_and_the_daemon_owns_a_turn_beyond_its_te
     brief.write_text("The codeword is quince.")
     prompt = marks.SEED_PROMPT.format(brief=brief)
     lab.play("codex", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(hang=True)])
-    ask_for_approval(lab.home)
     terminal = lab.terminal(
-        ["codex", *AGENT.start(handoffs.lab_store(lab, "codex"), prompt, brief.parent).args]
+        [*ASKING, *AGENT.start(handoffs.lab_store(lab, "codex"), prompt, brief.parent).args]
     )
     wait_until(lambda: len(lab.heard) == 2, explain=terminal.screen)
     assert prompt in lab.heard[0].text
