@@ -24,7 +24,7 @@ class _PidFile(Struct, rename="camel"):
 def owner(ref: Ref, glance: Glance) -> Owner | None:
     folder = ref.store.root / "sessions"
     if not folder.is_dir():
-        return _by_folder(ref, glance)
+        return _by_folder(ref, glance) if glance.ending == "open" else None
     notes = [
         jsonl.document(folder / e.name, _PidFile) for e in files.entries(folder) if e.name.endswith(".json")
     ]
