@@ -29,7 +29,9 @@ def _records(text: str) -> tuple[list[Any], bool]:
     failures = 0
     while failures < _ATTEMPTS and (start := text.find('{"', position + 1)) >= 0:
         closing, end = _run(text, start)
-        if end == len(text):
+        # Where a value was due, it may be only the last part of the torn record.
+        nested = text[start - 2 : start].rstrip().endswith((":", ",", "["))
+        if end == len(text) and (not nested or {"type", "timestamp"} <= closing[0].keys()):
             return opening + closing, False
         failures += not closing
         position = max(start, end - 1)

@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from converters import marks
+from converters.agents import built_in
+from tests import building, handoffs
+from tests.lab import ANSWER, Call, Step, wait_until
+
+pytestmark = pytest.mark.agents
+
+
+def state(lab):
+    (session,) = json.loads(lab.segue("list", "--json", check=True).stdout)
+    return session["state"], session["reason"]
+
+
+def test_the_interface_shows_the_history_on_the_users_model_and_lists_it_by_title(lab):
+    lab.use("claude", model="claude-haiku-4-5")
+    ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "claude")).ref
+    picker = lab.terminal(["claude", "--resume"])
+    picker.wait_for(handoffs.AWKWARD_TITLE)
+    picker.close()
+    lab.play("claude")
+    terminal = lab.terminal(["claude", *built_in("claude").resume(ref, marks.FIRST_PROMPT).args])
+    heard = lab.first_request("claude")
+    handoffs.assert_heard_awkward(heard)
+    assert heard.body["model"] == "claude-haiku-4-5"
+    screen = terminal.wait_for(ANSWER)
+    assert "Codeword marmalade" in screen
+    assert "That part is done." in screen
+
+
+def test_a_very_long_project_path_gets_the_folder_that_claude_uses(lab):
+    (deep := lab.project / ("long😀" * 25) / ("path" * 20)).mkdir(parents=True)
+    lab.play("claude")
+    lab.run(["claude", "-p", "Hello"], cwd=deep, check=True)
+    (own,) = lab.home.glob(".claude/projects/*")
+    placed = handoffs.deliver(building.awkward(deep), handoffs.lab_store(lab, "claude")).ref
+    assert placed.path.parent == own
+
+
+def test_an_approval_is_waiting_and_stop_source_ends_only_that_process(lab):
+    lab.use("codex")
+    bystander = lab.interface("claude")
+    lab.play("claude", [Step(calls=(Call("shell", {"command": "touch asked"}),))])
+    terminal = lab.terminal(["claude", "--permission-mode", "default", "Touch it."])
+    terminal.wait_for("Do you want to")
+    wait_until(lambda: state(lab) == ("waiting", None))
+    refused = lab.segue("resume", "last", "--to", "codex", "--no-launch")
+    assert (refused.returncode, "--stop-source" in refused.stderr, terminal.running()) == (1, True, True)
+    lab.segue("resume", "last", "--to", "codex", "--no-launch", "--stop-source", check=True)
+    wait_until(lambda: not terminal.running())
+    assert bystander.running()

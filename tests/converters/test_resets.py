@@ -1,0 +1,87 @@
+from datetime import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from converters.support.causes import reason_for
+from converters.support.resets import reset_time
+
+AT = datetime.fromisoformat("2026-12-30T13:00Z").timestamp()  # a Wednesday; the tests' own zone is UTC
+
+
+@pytest.mark.parametrize(
+    ("words", "moment"),
+    [
+        ("Claude AI usage limit reached|1798650000", "2026-12-30T17:00Z"),
+        ("Your limit will reset at 10am (America/Lima).", "2026-12-30T15:00Z"),
+        ("5-hour limit reached ∙ resets 2am", "2026-12-31T02:00Z"),
+        ("resets 12pm (America/Chicago)", "2026-12-30T18:00Z"),
+        ("resets 2:10pm (Asia/Calcutta)", "2026-12-31T08:40Z"),
+        ("Weekly limit reached ∙ resets Jan 2, 3pm", "2027-01-02T15:00Z"),
+        ("resets Dec 31, 3:53am (Europe/Paris)", "2026-12-31T02:53Z"),
+        ("resets Jan 3 at 4pm", "2027-01-03T16:00Z"),
+        ("resets Mon 12:00am", "2027-01-04T00:00Z"),
+        ("or try again at 2:57 PM.", "2026-12-30T14:57Z"),
+        ("Try again at Jan 28th, 2027 10:03 PM.", "2027-01-28T22:03Z"),
+        ("Try again in 2 hours 5 minutes", "2026-12-30T15:05Z"),
+        ("try again in 1 day, 2 hours and 1 minute.", "2026-12-31T15:01Z"),
+        ("Your quota will reset after 8h44m7s.", "2026-12-30T21:44:07Z"),
+        ("Resets in 2h30m0s.", "2026-12-30T15:30Z"),
+        ("Access resets at 11:15 AM PST.", "2026-12-30T19:15Z"),
+        ("Access resets at 9:00 PM GMT+5:30", "2026-12-30T15:30Z"),
+        ("Try again in ~42 min.", "2026-12-30T13:42Z"),
+        ("wait for your limit to reset in under a minute", "2026-12-30T13:01Z"),
+        ("wait for your limit to reset on January 4, 2027 at 2:00 AM", "2027-01-04T02:00Z"),
+        ("will reset at 2026-12-31T00:00:00+08:00", "2026-12-30T16:00Z"),
+        ('{"type":"usage_limit_reached","resets_at":1798650000}', "2026-12-30T17:00Z"),
+        ('{"resets_in_seconds": 90}', "2026-12-30T13:01:30Z"),
+        ("try again later", None),
+        ("resets Feb 31, 3pm", None),
+        ("resets 3pm (Nowhere/Land)", None),
+        ("resets 3pm (../../etc/passwd)", "2026-12-30T15:00Z"),
+    ],
+)
+def test_each_wording_gives_its_moment(words, moment):
+    assert reset_time(words, AT) == (moment and datetime.fromisoformat(moment).timestamp())
+
+
+PIECES = [
+    "resets ",
+    "try again ",
+    "in ",
+    "at ",
+    "Jan ",
+    "Mon ",
+    "99",
+    "0",
+    "12",
+    ":",
+    "pm",
+    "h",
+    " (",
+    "a/b",
+    ")",
+    "+",
+    "-",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join), st.floats(1, 3.25e10))
+def test_no_wording_makes_the_parser_fail(words, at):
+    found = reset_time("resets " + words, at)
+    assert found is None or found > 0
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "reason"),
+    [
+        ('429: {"code":"insufficient_quota"}', None, "usage-limit"),
+        ("HTTP 503: try later", None, "overloaded"),
+        ("context_length_exceeded", 400, "context-overflow"),
+        ("nope", 401, "auth"),
+        ("terminated", None, "api-error"),
+    ],
+)
+def test_a_providers_error_gets_its_reason(words, status, reason):
+    assert reason_for(words, status) == reason
