@@ -107,6 +107,7 @@ def _checked(given: dict[str, object]) -> Settings:
         if not re.fullmatch(r"[\w-]+@[\w.-]+", label):
             raise _MistakeError(["stores", label], "name a store as agent@name, for example claude@work")
     _split(settings.terminal, ["terminal"])
+    _check_endpoint(settings.export.endpoint)
     for name, agent in settings.agents.items():
         command = _split(agent.command, ["agents", name, "command"])
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
@@ -119,6 +120,16 @@ def _checked(given: dict[str, object]) -> Settings:
                 ["agents", name, "command"], f"it needs {PROMPT_PLACEHOLDER} among its arguments"
             )
     return settings
+
+
+def _check_endpoint(endpoint: str) -> None:
+    if endpoint:
+        from watcher.export.endpoint import logs_url
+
+        try:
+            logs_url(endpoint)
+        except SegueError as error:
+            raise _MistakeError(["export", "endpoint"], str(error).removesuffix(".")) from None
 
 
 def _split(command: str | tuple[str, ...], key: list[str]) -> tuple[str, ...]:

@@ -34,22 +34,27 @@ class Order(Struct, frozen=True, kw_only=True):
     mask: bool | None = None  # None follows the settings
     force: bool = False
     stop_source: bool = False
+    worktree: bool = False
     dry_run: bool = False
     launch: bool = True  # whether the caller will start the target, which must then be installed
 
 
 def resume(context: Context, status: Status, order: Order) -> Outcome:
     catalog = context.catalog
-    if status.active and not (order.force or order.stop_source or order.dry_run):
+    if status.active and not (order.force or order.stop_source or order.worktree or order.dry_run):
         raise SegueError(
             f"{catalog.name(status.label)} is still {status.state} in that session, and two agents would collide.",
-            "Close it first, or use --stop-source, or --force.",
+            "Close it first, or use --stop-source, --worktree or --force.",
         )
     store = catalog.store(order.to or context.best_target(status))
     target = catalog.agent(store.agent)
     cwd = placing.project_folder(order.cwd, status.glance.cwd)
     if order.launch and not order.dry_run:
         programs.command(store)
+    if order.worktree:
+        from tray.actions import worktrees
+
+        repository = worktrees.origin(cwd, catalog.env)
     stop = status.reason or status.state
     if order.stop_source and not order.dry_run:
         from tray.actions.stopping import stop as stop_process
@@ -69,8 +74,12 @@ def resume(context: Context, status: Status, order: Order) -> Outcome:
     session = whole_history(status.ref, catalog, context.lineage, pipeline.keep_for(request.budget))
     if not session.messages:
         raise SegueError("That session holds no conversation.", "`segue list` shows those that do.")
-    outcome = _hand_off(context, status, relocate(session, cwd), request, order)
-    outcome.warnings[:0] = _warnings(context, status, outcome)
+    if order.worktree and not order.dry_run:
+        with worktrees.beside(repository, session, request, context.warnings) as (session, request):
+            outcome = _hand_off(context, status, session, request, order)
+    else:
+        outcome = _hand_off(context, status, relocate(session, cwd), request, order)
+    outcome.warnings[:0] = _warnings(context, status, outcome, shared=not order.worktree)
     return outcome
 
 
@@ -128,12 +137,13 @@ def _show_command(context: Context, status: Status) -> str | None:
     return f"segue show {name}{whole}" if is_plain_word(name) else None
 
 
-def _warnings(context: Context, status: Status, outcome: Outcome) -> list[str]:
+def _warnings(context: Context, status: Status, outcome: Outcome, *, shared: bool) -> list[str]:
+    """`shared` is whether the two agents have one folder."""
     name = context.catalog.name(status.label)
     warnings = []
     if status.active:
         warnings.append(f"{name} is still {status.state} in that session.")
-    if status.may_wake:
+    if status.may_wake and shared:
         warnings.append(f"{name} is still open, and may wake by itself when its limit resets. {STOP_ADVICE}")
     elsewhere = {h.target.label for h in context.lineage.out_of(status.key)} - {outcome.handoff.target.label}
     if elsewhere:

@@ -16,6 +16,8 @@ _COMMANDS = {
     "resume": ("handing", "resume"),
     "undo": ("handing", "undo"),
     "edits": ("edits", "edits"),
+    "pack": ("bundles", "pack"),
+    "unpack": ("bundles", "unpack"),
     "watch": ("watching", "watch"),
     "dismiss": ("quieting", "dismiss"),
     "snooze": ("quieting", "snooze"),

@@ -1,26 +1,39 @@
 """`edits`."""
 
+import sys
+
 import click
 
 from converters.edits.disk import Checked
+from converters.errors import SegueError
 from converters.secrets import Masker
 from converters.support.paths import inside
 from tray import shapes
 from tray.actions import viewing
+from tray.actions.context import Context
 from tray.cli import options
 from tray.cli.output import print_json, progress, say, table
+from watcher.state import Status
 
 
 @click.command()
 @options.session
+@click.option("--otlp", is_flag=True, help="Print the edits as OTLP/JSON logs, with secrets masked.")
+@click.option("--endpoint", metavar="URL", help="With --otlp, post them to this collector instead.")
 @options.as_json
-def edits(session: str, *, as_json: bool) -> None:
+def edits(session: str, *, otlp: bool, endpoint: str | None, as_json: bool) -> None:
     """List a session's edits, and whether each is still on disk."""
+    if endpoint is not None and not otlp:
+        raise click.UsageError("--endpoint goes with --otlp.")
     with options.working(read_only=True) as context:
         with progress("Reading the session"):
             status = context.find(session)
             found = viewing.edits(context, status)
-        if as_json:
+        if endpoint is not None:
+            _post(context, status, found, endpoint, as_json=as_json)
+        elif otlp:
+            _print_otlp(status, found)
+        elif as_json:
             rows = [shapes.edit(checked) for checked in found]
             print_json(Masker()(rows) if context.settings.mask_secrets else rows)
         elif found:
@@ -29,6 +42,39 @@ def edits(session: str, *, as_json: bool) -> None:
             )
         else:
             say("That session edited no files.")
+
+
+def _print_otlp(status: Status, found: list[Checked]) -> None:
+    from watcher.export import payload
+
+    sys.stdout.buffer.writelines(
+        payload.document(payload.records(status.ref, payload.events(status.ref, found)))
+    )
+    click.echo(b"")
+
+
+def _post(context: Context, status: Status, found: list[Checked], endpoint: str, *, as_json: bool) -> None:
+    from watcher.export import payload, posting
+    from watcher.export.endpoint import logs_url
+
+    url, events = logs_url(endpoint), list(payload.events(status.ref, found))
+    sent = batches = dropped = discarded = 0
+    with progress("Posting"):
+        for batch in payload.batches(payload.records(status.ref, events)):
+            try:
+                discarded += posting.post(url, b"".join(payload.document(batch)), context.catalog.env)
+            except SegueError as error:
+                told = f"{error.problem} {sent} of {len(events)} records were sent."
+                raise SegueError(told, error.advice) from error
+            sent, batches = sent + len(batch), batches + 1
+            dropped += sum(record.dropped for record in batch)
+    if discarded:
+        raise SegueError(f"{url} discarded {discarded} of the {sent} records.", "Check the collector's log.")
+    if as_json:
+        print_json({"url": url, "records": sent, "batches": batches, "dropped_texts": dropped})
+    else:
+        left_out = f" Texts dropped, as too large, binary or secret: {dropped}." * (dropped > 0)
+        say(f"Posted {sent} record{'s' * (sent != 1)} to {url}.{left_out}")
 
 
 def _row(checked: Checked, cwd: str | None) -> list[str]:

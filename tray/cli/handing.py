@@ -22,6 +22,7 @@ from tray.cli.output import print_json, progress, say, warn
 @options.no_launch
 @click.option("--force", is_flag=True, help="Place anew, even if the source is at work or was placed before.")
 @click.option("--stop-source", is_flag=True, help="First stop the source's process, if it can be proven.")
+@click.option("--worktree", is_flag=True, help="Go on in a new git worktree, with the uncommitted work.")
 @click.option("--wait", is_flag=True, hidden=True)  # keeps the menu's preview on screen
 @options.mask
 @options.as_json
@@ -34,6 +35,9 @@ def resume(session: str, *, no_launch: bool, wait: bool, as_json: bool, **order:
         outcome = resuming.resume(
             context, context.find(session), resuming.Order(launch=not no_launch, **order)
         )
+    if order["worktree"] and not as_json:
+        made = f"The new worktree is {outcome.handoff.cwd}"
+        say("This is for the present folder: a dry run makes no worktree." if order["dry_run"] else made)
     conclude(context, outcome, launch=not no_launch, as_json=as_json)
     if wait:
         click.pause("\nPress any key to close.")

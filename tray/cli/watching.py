@@ -14,6 +14,8 @@ from tray.cli import options
 from tray.cli.output import print_json, say, warn
 from watcher import logs, places, settings
 from watcher.catalog import Catalog
+from watcher.export import TOKEN_VARIABLE
+from watcher.export.listener import Exporter
 from watcher.lineage import Lineage
 from watcher.service import Listener, Service
 from watcher.state import Status
@@ -57,7 +59,7 @@ def watch(*, as_json: bool) -> None:
 
 def _watch(listener: Listener) -> None:
     logs.start()
-    service = Service(dict(os.environ), listener)
+    service = Service(dict(os.environ), listener, Exporter())
     stop_on_signals(service.stop)
     service.run()
 
@@ -76,7 +78,7 @@ def _take_login_variables() -> None:
 
     catalog = Catalog(os.environ, settings.load(remember=False)[0])
     names = [name for agent_id in catalog.ids for name in catalog.agent(agent_id).variables]
-    os.environ.update(login_environment([*names, *_OWN_VARIABLES]))
+    os.environ.update(login_environment([*names, *_OWN_VARIABLES, TOKEN_VARIABLE]))
 
 
 def run_in_tray() -> None:

@@ -1,0 +1,1 @@
+"""A session and its uncommitted work in one file. Whatever is read from one is untrusted."""

@@ -1,0 +1,78 @@
+"""A bundle's bytes: a line that names the version, then gzipped JSON. Reading one checks all of it."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import msgspec
+
+from converters.bundles import patches
+from converters.bundles.records import Bundle
+from converters.errors import SegueError
+from converters.text import one_line
+
+FORMAT = 1
+MAGIC = b"segue-bundle "
+MAX_SIZE = 512 << 20  # once decompressed
+MAX_VALUES = 10_000_000  # each costs far more memory than its few bytes of JSON
+_GZIP = 31
+_CHUNK = 1 << 16  # which inflates to 64 MiB at the very most
+_AGAIN = "Pack it again, and copy it as a binary file."
+
+
+def encode(bundle: Bundle) -> bytes:
+    document = msgspec.json.encode(bundle)
+    if len(document) > MAX_SIZE or _values(document) > MAX_VALUES:
+        raise SegueError(
+            f"The session and its work are more than a bundle holds, which is {MAX_SIZE >> 20} MiB.",
+            "Commit or ignore the large files, or use --no-work.",
+        )
+    return b"%s%d\n" % (MAGIC, FORMAT) + zlib.compress(document, wbits=_GZIP)
+
+
+def read(file: BinaryIO) -> Bundle:
+    header = re.fullmatch(MAGIC + rb"([1-9]\d{0,8})\n", file.readline(32))
+    if not header:
+        raise SegueError("That is not a Segue bundle, or it is cut short.", "`segue pack` makes one.")
+    if int(header[1]) > FORMAT:
+        raise SegueError(
+            f"The bundle has the newer format {int(header[1])}, and this Segue reads up to {FORMAT}.",
+            "Upgrade Segue.",
+        )
+    packed = file.read(MAX_SIZE)
+    size = values = 0
+    for chunk in _inflated(packed):  # measured before any of it is kept
+        size, values = size + len(chunk), values + _values(chunk)
+        if size > MAX_SIZE or values > MAX_VALUES:
+            raise SegueError(
+                f"The bundle expands past the limit of {MAX_SIZE >> 20} MiB or {MAX_VALUES:,} values.",
+                "Segue made no such file, so do not trust it.",
+            )
+    try:
+        bundle = msgspec.json.decode(zlib.decompress(packed, _GZIP, size or 1), type=Bundle)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise SegueError(
+            f"The bundle holds a record that is not allowed: {one_line(str(error), 200)}.", _AGAIN
+        ) from None
+    if bundle.work:
+        patches.check(bundle.work)
+    return bundle
+
+
+def _values(document: bytes) -> int:
+    """No fewer than there are."""
+    return sum(map(document.count, (b",", b"[", b"{")))
+
+
+def _inflated(packed: bytes) -> Iterator[bytes]:
+    stream = zlib.decompressobj(_GZIP)
+    for start in range(0, len(packed), _CHUNK):
+        try:
+            yield stream.decompress(packed[start : start + _CHUNK])
+        except zlib.error:
+            raise SegueError("The bundle is damaged.", _AGAIN) from None
+        if stream.unused_data:
+            raise SegueError("The bundle is damaged: something follows its end.", _AGAIN)
+    if not stream.eof:
+        raise SegueError("The bundle is truncated.", _AGAIN)

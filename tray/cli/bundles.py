@@ -1,0 +1,107 @@
+"""`pack` and `unpack`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from converters.errors import SegueError
+from converters.support import files
+from tray.cli import options
+from tray.cli.output import print_json, progress, say
+
+if TYPE_CHECKING:
+    from converters.bundles.records import Bundle
+
+_PIPE = "-"
+
+
+@click.command()
+@options.session
+@click.option(
+    "-o", "--output", required=True, type=click.Path(allow_dash=True), help="The file; - for a pipe."
+)
+@click.option("--no-work", is_flag=True, help="Pack the session alone, without the uncommitted work.")
+@click.option("--force", is_flag=True, help="Replace an earlier bundle of that name.")
+@options.mask
+@options.as_json
+def pack(session: str, output: str, *, no_work: bool, force: bool, mask: bool | None, as_json: bool) -> None:
+    """Put a session and its uncommitted work in one file, for another machine."""
+    from converters.bundles import envelope
+    from tray.actions import bundling
+
+    if output == _PIPE and (as_json or sys.stdout.isatty()):
+        raise click.UsageError("-o - writes the bundle itself to stdout, so pipe it, and leave out --json.")
+    if output != _PIPE and Path(output).exists():
+        if not (force and _is_bundle(Path(output))):
+            raise SegueError(
+                f"{output} already exists.", "Name another file. --force replaces only a bundle."
+            )
+    with options.working(read_only=True) as context, progress("Packing"):
+        bundle = bundling.pack(context, context.find(session), mask=mask, work=not no_work)
+        data = envelope.encode(bundle)
+    if output == _PIPE:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    path = Path(output).absolute()
+    files.publish(path, [data], overwrite=force)
+    changed = [change.path for change in bundle.work.changes] if bundle.work else []
+    if as_json:
+        left_out = bundle.work.left_out if bundle.work else ()
+        summary = {"path": str(path), "format": envelope.FORMAT, "bytes": len(data), "files": changed}
+        print_json(summary | {"left_out": [{"path": one.path, "why": one.why} for one in left_out]})
+    else:
+        count = f"{len(changed)} changed file{'s' * (len(changed) != 1)}"
+        say(f"Packed the session and {count} into {output} ({len(data):,} bytes).")
+
+
+def _is_bundle(path: Path) -> bool:
+    from converters.bundles.envelope import MAGIC
+
+    with files.open_regular(path) as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def _opened(file: str) -> "Bundle":
+    from converters.bundles import envelope
+    from converters.pipeline import reading
+
+    if file == _PIPE:
+        if sys.stdin.isatty():
+            raise click.UsageError("- reads a bundle from a pipe, and there is none.")
+        return envelope.read(sys.stdin.buffer)
+    if not Path(file).is_file():
+        raise SegueError(f"There is no file {file}.", "Name a bundle, or - for a pipe.")
+    with reading(Path(file)), files.open_regular(file) as stream:
+        return envelope.read(stream)
+
+
+@click.command()
+@click.argument("file", type=click.Path(allow_dash=True, readable=False))
+@options.to
+@click.option("--cwd", type=click.Path(), help="The project. By default its old path, or else this folder.")
+@click.option("--apply", is_flag=True, help="Apply the uncommitted work too, if all of it applies cleanly.")
+@options.fidelity
+@options.budget
+@options.no_launch
+@options.mask
+@options.as_json
+def unpack(file: str, *, apply: bool, no_launch: bool, as_json: bool, **order: Any) -> None:
+    """Place a packed session in an agent here. It opens, and waits for you.
+
+    FILE is what `pack` wrote, or - for a pipe.
+    """
+    from tray.actions import bundling
+    from tray.actions.resuming import Order
+    from tray.cli.handing import conclude
+
+    bundle = _opened(file)
+    with options.working() as context, progress("Unpacking"):
+        unpacked = bundling.unpack(context, bundle, Order(launch=not no_launch, **order), apply=apply)
+    if not as_json:
+        say(f"The project is {unpacked.handoff.cwd}")
+        for path in unpacked.applied:
+            say(f"  applied {path}")
+    conclude(context, unpacked, launch=unpacked.may_launch and not no_launch, as_json=as_json)

@@ -1,0 +1,69 @@
+"""Notices that a turn has ended, and leaves the rest to another thread. With no endpoint, it loads nothing."""
+
+import time
+from typing import TYPE_CHECKING
+
+from watcher.catalog import Catalog
+from watcher.choices import Choices
+from watcher.lineage import Lineage
+from watcher.records import Records
+from watcher.service import Listener, View
+from watcher.state import Status
+
+if TYPE_CHECKING:
+    from watcher.export.courier import Courier
+
+_SINCE = "export-since"
+
+
+class Exporter(Listener):
+    def __init__(self) -> None:
+        self._catalog: Catalog | None = None
+        self._courier: Courier | None = None
+        self._since: float | None = None  # None while the export is off
+        self._reviewed_at = time.time()
+        self._changed: list[Status] = []
+        self._caught_up = False
+        self._active: set[str] = set()
+
+    def changed(self, status: Status, lineage: Lineage) -> None:
+        self._changed.append(status)
+
+    def review(self, view: View) -> None:
+        if view.catalog is not self._catalog:
+            self._follow(view.catalog)
+        self._reviewed_at = time.time()
+        changed, self._changed = self._changed, []
+        if self._since is None or self._courier is None:
+            return
+        from watcher.export.courier import Ending
+
+        if not self._caught_up:  # Segue may have been stopped between seeing an ending and reading it
+            changed, self._caught_up = [*view.statuses, *changed], True
+        for status in changed:
+            if status.active:
+                self._active.add(status.key)
+            elif status.state != "ready" and (
+                status.key in self._active or status.ref.modified >= self._since
+            ):
+                self._active.discard(status.key)
+                ignored = Choices(view.catalog, view.notes).ignores(status)
+                self._courier.take(Ending(status, self._since, ignored))
+
+    def _follow(self, catalog: Catalog) -> None:
+        records = Records()
+        since = records.notes().get(_SINCE)
+        if not catalog.settings.export.endpoint:
+            if since:
+                records.forget([_SINCE])
+            since, self._caught_up = None, False
+        elif not since:
+            since = self._reviewed_at
+            records.note({_SINCE: since})
+        self._catalog, self._since = catalog, since
+        if self._courier:
+            self._courier.follow(catalog)
+        elif since:
+            from watcher.export.courier import Courier
+
+            self._courier = Courier(catalog)
