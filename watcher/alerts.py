@@ -134,14 +134,17 @@ def _causes(
     """All that is true now and worth telling, each under a name that stays the same while it lasts."""
     limited = limits(statuses, now)
     for status in statuses:
-        if calls_for_attention(status, catalog, choices, lineage, now):
+        reset, snooze = status.resets_at, choices.hushed_until(status)
+        is_over = reset and max(first_run, now - _NEWS) < reset <= now and status.label not in limited
+        way_back = list(_after_reset(status, choices, lineage, now - reset)) if reset and is_over else []
+        yield from way_back  # it takes the place of the limit's own notification
+        if (snooze or not way_back) and calls_for_attention(status, catalog, choices, lineage, now):
             cause = f"interrupted:{status.mark}"
             if status.glance.headless and not catalog.settings.notifications.headless:
                 window = (status.resets_at or 0) // 600 or status.updated_at // _WINDOW
                 if status.ref.modified < first_run:
                     continue
                 cause = f"limit:{status.label}#{window:.0f}"
-            snooze = choices.hushed_until(status)
             yield cause + (f"+{snooze:.0f}" if snooze else ""), "interrupted", status
         if status.active:
             for handoff in lineage.out_of(status.key)[-1:]:
@@ -152,9 +155,6 @@ def _causes(
             if status.ref.modified >= first_run and now < (usage.resets_at or status.updated_at + _WINDOW):
                 window = (usage.resets_at or 0) // 600 or status.updated_at // _WINDOW
                 yield f"usage:{status.label}#{window:.0f}", "usage", status
-        reset = status.resets_at
-        if reset and max(first_run, now - _NEWS) < reset <= now and status.label not in limited:
-            yield from _after_reset(status, choices, lineage, now - reset)
 
 
 def _after_reset(
