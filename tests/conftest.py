@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest import mock
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.configuration import set_hypothesis_home_dir
@@ -151,3 +152,9 @@ def uv():
         "uv", path=os.pathsep.join([str(guard.CHECKOUT / ".tools/bin"), CALLER.get("PATH", "")])
     )
     return found or pytest.skip("needs uv; ./dev test installs it")
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_processes(monkeypatch):
+    """Code run in this process finds no agent's process. That is tested inside the lab."""
+    monkeypatch.setattr(psutil, "pids", list)

@@ -97,6 +97,8 @@ class Catalog:
         for store in stores:
             if store.label == label:
                 return store
+        if label.partition("@")[2] in ("default", stores[0].root.name):  # the profile in use bears no name
+            return stores[0]
         raise SegueError(
             f"There is no store called {label!r}.",
             f"Choose from {', '.join(store.label for store in stores)}, or add it to the settings.",

@@ -9,6 +9,8 @@ from converters.support.times import stamp
 
 State = Literal["working", "waiting", "finished", "ready", "interrupted"]
 
+_FLUSH = 1  # seconds
+
 
 class Status(Struct, frozen=True):
     ref: Ref
@@ -100,7 +102,8 @@ def judge(ref: Ref, glance: Glance, owner: Owner | None, now: float, stall_after
         return status("interrupted", glance.reason or "killed")
     if glance.ending == "waiting" or owner.activity == "waiting":
         return status("waiting")
-    if owner.activity == "idle" and not glance.tool_running:  # Esc before any output leaves no other trace
-        return status("interrupted", "cancelled")
     quiet_for = now - max(ref.modified, glance.updated_at or 0)
+    # Esc before any output leaves no other trace. An owner can also turn idle just before its last write.
+    if owner.activity == "idle" and not glance.tool_running and abs(quiet_for) > _FLUSH:
+        return status("interrupted", "cancelled")
     return status("working", stalled=not glance.tool_running and quiet_for > stall_after)

@@ -174,6 +174,8 @@ class Calls:
             self._running[action.description or _agent_id(outcome.text)] = call.id
         elif isinstance(action, Patch) and outcome and outcome.handle:
             outcome = replace(outcome, status="unknown")
+        elif isinstance(action, Patch) and outcome and not held.events and outputs.aborted(outcome.text):
+            outcome = replace(outcome, status="refused")  # a patch waits for nothing but its approval
         elif isinstance(action, Shell) and outcome and _unfinished(outcome) and not held.events:
             self._unended[action.command if held.nested else call.id] = call.id
             if outcome.handle:

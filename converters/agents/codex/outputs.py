@@ -67,13 +67,17 @@ def unwrapped(output: Any) -> Outcome:
     return replace(_from_text("\n".join(texts)), images=images)
 
 
+def aborted(text: str) -> bool:
+    return re.match(_ABORTED, text) is not None
+
+
 def _from_text(text: str) -> Outcome:
     if not text.startswith(_TELLING):
         return Outcome(text)
     for status, own in _OWN_HEADERS.items():
         if text.startswith(own):
             return Outcome(text[len(own) :], status)
-    if re.match(_ABORTED, text):  # 0.177.3 says the same of a refusal and of a command that was stopped
+    if aborted(text):  # 0.177.3 says the same of a refusal and of a command that was stopped
         return Outcome(text, "unknown")
     if header := re.match(_HEADER, text):
         return _after_header(header, text[header.end() :])

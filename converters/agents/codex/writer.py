@@ -4,11 +4,11 @@ It holds no `turn_context`, whose model and permissions 0.177.3 would adopt, and
 which it would forward to an API that refuses them.
 """
 
-import os
 import re
 import time
 from collections.abc import Iterator
 from typing import Any
+from uuid import uuid4
 
 from converters.agents.codex import outputs, settings
 from converters.agents.codex.records import speaker
@@ -28,8 +28,7 @@ _IN_URI = str.maketrans({"\\": "/", "%": "%25", "#": "%23", "?": "%3F"})
 
 
 def place(store: Store, session: Session) -> Ref:
-    digits = os.urandom(15).hex()  # a random UUID, without the time that importing `uuid` takes
-    session_id = f"{digits[:8]}-{digits[8:12]}-4{digits[12:15]}-a{digits[15:18]}-{digits[18:]}"
+    session_id = str(uuid4())
     path = store.root / time.strftime(f"sessions/%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S-{session_id}.jsonl")
     # A release that does not paginate would show nothing of a paginated rollout.
     newest = newest_header(store)
@@ -41,9 +40,8 @@ def place(store: Store, session: Session) -> Ref:
         "originator": "segue",
         "cli_version": "0.0.0",
         "source": "cli",
-        "model_provider": settings.provider(
-            store
-        ),  # the interface refuses to open one without the person's own
+        # The interface refuses to open a rollout without the person's own provider.
+        "model_provider": settings.provider(store),
         "history_mode": "paginated" if paginated else "legacy",
         "multi_agent_version": "v2",  # or the subagents' tools are missing
         "thread_name": session.title,  # for Segue: Codex learns it from `register`

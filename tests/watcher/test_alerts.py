@@ -1,0 +1,194 @@
+import os
+
+from msgspec.structs import replace
+
+from converters.agents.contract import Usage
+from tests import building, handoffs
+from tests.samples import store_of
+from tray.actions import quieting, resuming
+from tray.actions.context import Context
+from watcher import places
+from watcher.limits import for_source, rank
+
+
+def configure(text):
+    places.settings_file().parent.mkdir(parents=True, exist_ok=True)
+    places.settings_file().write_text(text)
+
+
+def hand_off(transcript):
+    with Context(dict(os.environ)) as context:
+        return resuming.resume(
+            context, context.find(transcript.key), resuming.Order(to="codex", launch=False)
+        )
+
+
+def test_old_history_is_silent_and_what_stopped_while_segue_was_off_is_told_once(world):
+    world.session().prompt().limit()
+    working = world.session().prompt().call()
+    pid = world.own(working)
+    world.start()
+    assert (world.events, world.told) == ([(working.key, "working", None)], [])
+    world.stop()
+    world.kill(pid)
+    world.start()
+    assert (world.events[1:], world.told) == ([(working.key, "interrupted", "killed")], [("interrupted", 1)])
+    world.start()
+    assert (len(world.events), len(world.told)) == (2, 1)
+
+
+def test_cancels_subagents_placements_and_orderly_exits_are_silent(world):
+    world.start()
+    world.session().prompt().prompt("[Request interrupted by user]")
+    world.session(isSidechain=True).prompt().limit()
+    world.session().prompt().line(type="cost-state")
+    handoffs.deliver(building.awkward("/project"), store_of("claude"))
+    world.settle()
+    assert sorted(str(event[1:]) for event in world.events) == [
+        "('interrupted', 'cancelled')",
+        "('interrupted', 'killed')",
+        "('ready', None)",
+    ]
+    assert world.told == []
+    world.session().prompt().call().line(type="cost-state")
+    world.settle()
+    assert world.told == [("interrupted", 1)]
+
+
+def test_scripted_runs_tell_only_of_a_limit_and_once_a_window(world):
+    world.start()
+    world.session(entrypoint="sdk-cli").prompt().call()
+    reset = world.now + 3600
+    for _ in range(3):
+        world.session(entrypoint="sdk-cli").prompt().limit(reset - world.now)
+        world.settle(100)
+    assert [status.reason for alert in world.alerts for status in alert.statuses] == ["usage-limit"]
+
+
+def test_many_at_once_make_one_notification_which_goes_when_all_have_recovered(world):
+    world.start()
+    sessions = [world.session().prompt().call() for _ in range(5)]
+    world.settle()
+    assert world.told == [("interrupted", 5)]
+    for session in sessions:
+        assert len(world.showing) == 1
+        session.result().reply()
+        world.settle()
+    assert (world.showing, len(world.told)) == ({}, 1)
+
+
+def test_a_snooze_comes_back_and_a_dismissal_does_not(world, monkeypatch):
+    monkeypatch.setattr(quieting.time, "time", world.clock)
+    world.start()
+    session = world.session().prompt().call()
+    world.settle()
+    quieting.hush(world.status(session), 600)
+    world.settle()
+    assert world.showing == {}
+    world.settle(600)
+    assert len(world.told) == 2
+    quieting.hush(world.status(session))
+    world.settle(86400)
+    assert (world.showing, len(world.told)) == ({}, 2)
+
+
+def test_a_pause_and_what_is_ignored_stay_silent(world):
+    configure('[ignore]\nprojects = ["/scratch"]\n')
+    world.start()
+    world.session("/scratch/below").prompt().call()
+    world.settle()
+    for quiet, loud in [
+        (quieting.pause, quieting.unpause),
+        (lambda: quieting.ignore_agent("claude"), lambda: None),
+    ]:
+        quiet()
+        world.session().prompt().call()
+        world.settle()
+        loud()
+        world.settle()
+    assert (len(world.events), world.told) == (3, [])
+
+
+def test_a_reset_offers_to_resume_or_to_bring_back(world, tmp_path):
+    world.start()
+    waiting, handed = (world.session(tmp_path).prompt().limit() for _ in range(2))
+    world.settle()
+    hand_off(handed)
+    world.settle(3000)
+    assert world.told == [("interrupted", 2)]
+    world.settle(600)
+    found = {alert.kind: alert.statuses[0].key for alert in world.alerts[1:]}
+    assert (found, len(world.alerts)) == ({"reset": waiting.key, "bring-back": handed.key}, 3)
+
+
+def test_a_handed_off_source_that_works_again_is_told(world, tmp_path):
+    world.start()
+    source = world.session(tmp_path).prompt().limit()
+    world.own(source)
+    assert "may wake by itself" in hand_off(source).warnings[0]
+    world.settle()
+    source.prompt("Reset.", isMeta=True, origin={"kind": "auto-continuation"})
+    world.settle()
+    source.call()
+    world.settle()
+    assert world.told == [("woke", 1)]
+
+
+def test_high_usage_is_told_once_a_window(world):
+    world.start()
+    session = world.session().prompt().reply()
+    world.settle()
+    view, status = world.view, world.status(session)
+    for percent, hours in [(89, 1), (91, 1), (97, 1), (92, 6)]:
+        glance = replace(status.glance, usage=Usage(percent, world.now + hours * 3600))
+        world.review(replace(view, statuses=[replace(status, glance=glance)]))
+    assert [alert.statuses[0].glance.usage.percent for alert in world.alerts] == [91, 92]
+
+
+def test_a_silent_turn_is_possibly_stalled_unless_a_command_runs(world):
+    configure("[notifications]\nstall_minutes = 5\n")
+    world.start()
+    silent, running, asking = (
+        world.session().prompt(),
+        world.session().prompt().call(),
+        world.session().prompt().call(),
+    )
+    world.own(silent), world.own(running), world.own(asking, "waiting")
+    world.settle(200)
+    assert not world.status(silent).stalled
+    world.settle(100)
+    found = [(status.state, status.stalled) for status in map(world.status, (silent, running, asking))]
+    assert (found, world.told) == ([("working", True), ("working", False), ("waiting", False)], [])
+
+
+def test_a_reused_pid_is_no_owner(world):
+    world.start()
+    session = world.session().prompt().call()
+    world.alive[world.own(session)] = "another start"
+    world.settle()
+    assert world.status(session).reason == "killed"
+
+
+def test_targets_go_by_preference_then_use_and_the_limited_last(world):
+    limited = world.session().prompt().limit()
+    world.start()
+    status = world.status(limited)
+    used = replace(status, ref=replace(status.ref, store=store_of("qwen")), state="finished", reason=None)
+    stores = [store_of(name) for name in ("claude", "codex", "qwen", "pi")]
+    targets = rank(stores, [status, used], ["claude", "pi"], world.now)
+    assert [target.label for target in targets] == ["pi", "qwen", "codex", "claude"]
+    assert targets[-1].limit.resets_at == status.resets_at
+    later = rank(stores, [status, used], ["claude", "pi"], world.now + 3600)
+    assert [later[0].label, for_source(later, status)[0].label] == ["claude", "pi"]
+
+
+def test_settings_are_reloaded_and_a_mistake_keeps_the_last_good(world, home):
+    world.start()
+    session = world.session(root=home / "work").prompt().limit()
+    configure('[stores."claude@work"]\npath = "~/work"\n')
+    world.settle()
+    assert world.events == [(f"claude@work:{session.id}", "interrupted", "usage-limit")]
+    configure("prefer = 3\n")
+    world.settle()
+    assert "line 1, at `prefer`" in str(world.problems[-1])
+    assert [status.label for status in world.view.statuses] == ["claude@work"]
