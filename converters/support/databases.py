@@ -26,6 +26,8 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
             sqlite3.SQLITE_FULL: "Free some space, then try again.",
         }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "Check that the agent itself can open it.")
         raise SegueError(f"Cannot use {path}: {error}.", advice) from error
+    except UnicodeDecodeError as error:  # column names and SQLite's complaints bypass `text_factory`
+        raise SegueError(f"Cannot use {path}: its schema is damaged.", "Restore it from a backup.") from error
 
 
 @contextmanager

@@ -75,6 +75,8 @@ def _too_long() -> SegueError:
 
 def decode(data: bytes | str, shape: type[T], losses: Counter[str] | None = None) -> list[T]:
     """The records on one line, or in one database cell. What cannot be had is counted in `losses`."""
+    if data.isspace():  # blank lines by the thousand must not each be salvaged
+        return []
     losses = Counter() if losses is None else losses
     line = data.encode(errors="replace") if isinstance(data, str) else data
     try:
