@@ -1,0 +1,32 @@
+"""Damaged sessions: a seeded few for each agent, and each fault that `python -m tests.fuzz` has found."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from converters.agents import BUILT_IN, built_in
+from converters.errors import SegueError
+from converters.support import jsonl, salvage
+from tests import samples
+from tests.fuzz import checks
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+@settings(max_examples=25)
+@given(recipe=st.lists(st.integers(0, 2**32 - 1), min_size=3, max_size=8))
+def test_a_damaged_session_is_read_or_clearly_refused(name, recipe):
+    checks.try_recipe(name, recipe)
+
+
+@pytest.mark.parametrize("name", ["hermes", "opencode"])
+def test_a_schema_with_bytes_that_are_not_text_is_a_clear_error(name):
+    ref = samples.only(name, "usage-limit")
+    ref.path.write_bytes(ref.path.read_bytes().replace(b"CREATE TABLE", b"CREATE \x9cABLE"))
+    with pytest.raises(SegueError, match="schema is damaged"):
+        list(built_in(name).sessions(ref.store, ""))
+
+
+def test_blank_lines_are_not_worth_salvaging(tmp_path, monkeypatch):
+    monkeypatch.setattr(salvage, "salvage", lambda line: pytest.fail(f"salvaged {line}"))
+    (path := tmp_path / "spaced.jsonl").write_bytes(b'\n\r\n \n{"a":1}\n\n')
+    assert list(jsonl.records(path, dict)) == [{"a": 1}]
