@@ -16,25 +16,27 @@ from tray.desktop.tray import make_tray
 from tray.icon import Mood
 from tray.scene import Scene
 from watcher.alerts import Alert, Alerts
+from watcher.export.listener import Exporter
 from watcher.records import Records
 from watcher.service import Listener, Service, View
 
 log = logging.getLogger("segue")
 
-_WELCOMED = "welcomed"
+WELCOMED = "welcomed"
 _PANEL_PATIENCE = 20  # seconds; at login the panel may start after Segue
 _ALERT_EVERY, _REDRAW_EVERY = 10, 60  # seconds, when only the time has changed
 
 
 class App(Listener):
-    def __init__(self, env: Mapping[str, str], *, welcome: bool = True) -> None:
+    def __init__(self, env: Mapping[str, str], *, demo: bool = False) -> None:
+        """A demo leaves starting at login alone: on Windows, that lies outside its throwaway home."""
         self._tray = make_tray()
         self._notifier = Notifier(self._tray.balloon)
         self._clicks = Clicks(env, self._notifier.show, self._redraw)
         self._records = Records()
         self._alerts = Alerts(self._records)
-        self._service = Service(env, self)
-        self._welcome = welcome
+        self._service = Service(env, self, Exporter())
+        self._demo = demo
         self._view: View | None = None
         self._drawing = threading.Lock()
         self._seen: tuple[object, object, object] = (None, None, None)
@@ -63,7 +65,7 @@ class App(Listener):
             self._service.run()
         except Exception as error:  # an icon with no watcher behind it would be a false comfort
             self._failure = error
-            self._notifier.show(Notice("failure", "Segue has stopped", explain(error))).result()
+            self._notifier.show(Notice("failure", "Segue has stopped", explain(error), trouble=True)).result()
             self.quit()
 
     def _check_panel(self) -> None:
@@ -78,21 +80,21 @@ class App(Listener):
             self._notifier.show(notice)
 
     def ready(self) -> None:
-        if self._welcome and not autostart.status().enabled:
+        if not self._demo and not autostart.status().enabled:
             yes = Button(
                 "Start at login", self._clicks.action("login", self._clicks.start_at_login, wanted=True)
             )
             body = "It tells you when a coding agent is cut off. Should it start when you log in?"
             self._once(
-                _WELCOMED,
-                Notice(_WELCOMED, "Segue is watching", body, [yes, Button("Not now", lambda: None)]),
+                WELCOMED,
+                Notice(WELCOMED, "Segue is watching", body, [yes, Button("Not now", lambda: None)]),
             )
 
     def problem(self, error: SegueError | None) -> None:
         if error:
             mend = Button("Open the settings", self._clicks.action("settings", self._clicks.open_settings))
             self._notifier.show(
-                Notice("settings", "There is a mistake in Segue's settings", str(error), [mend])
+                Notice("settings", "There is a mistake in Segue's settings", str(error), [mend], trouble=True)
             )
         elif self._view:
             self._notifier.withdraw("settings")
@@ -126,6 +128,5 @@ class App(Listener):
             scene = Scene(self._view, self._clicks)
             mood: Mood = "busy" if self._clicks.busy else "attention" if scene.urgent else "calm"
             tooltip = f"Segue: {scene.summary(scene.urgent[0])}" if scene.urgent else "Segue"
-            self._tray.show(
-                mood, tooltip, menu.entries(scene, at_login=autostart.status().enabled, leave=self.quit)
-            )
+            at_login = None if self._demo else autostart.status().enabled
+            self._tray.show(mood, tooltip, menu.entries(scene, at_login=at_login, leave=self.quit))

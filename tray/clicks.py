@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import shlex
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +16,7 @@ from tray.cli import explain
 from tray.desktop import autostart
 from tray.desktop.environment import own_command
 from tray.desktop.notices import Button, Notice
-from tray.desktop.sharing import open_file
+from tray.desktop.sharing import copy_text, open_file
 from watcher import logs, pulse, settings
 from watcher.state import Status
 
@@ -49,7 +50,7 @@ class Clicks:
                 work(*args, **options)
             except Exception as error:
                 log.warning("A click failed: %s", logs.where(error))
-                self._notify(Notice("failure", "Segue could not do that", explain(error)))
+                self._notify(Notice("failure", "Segue could not do that", explain(error), trouble=True))
             finally:
                 self._running.discard(name)
                 self._redraw()
@@ -86,19 +87,20 @@ class Clicks:
         except SegueError as error:
             if "--" not in error.advice:
                 raise
-            raise SegueError(
-                str(error), f"In a terminal: segue resume {status.key} --to {order.to}"
-            ) from error
+            # The advice names an option, which only the command line takes.
+            line = shlex.join(["segue", "resume", status.key, "--to", str(order.to)])
+            self._offer_command("Segue could not do that", f"{error} Add that to this command:\n{line}", line)
+            return
         assert outcome.command
         log.info("Handed %s to %s", status.key, outcome.handoff.target.key)
         self._launch(context, outcome.command)
-        wakes = status.may_wake and not order.stop_source
-        told = [warning.replace(resuming.STOP_ADVICE, "Close it.") for warning in outcome.warnings]
+        stoppable = status.may_wake and not order.stop_source and status.owner and status.owner.sole
+        advice = "Stop it, so that only one agent works here."
+        told = [warning.replace(resuming.STOP_ADVICE, advice) for warning in outcome.warnings]
         told += outcome.register()
         if outcome.handoff.losses and not outcome.reopened:
             told.append("; ".join(loss.message for loss in outcome.handoff.losses) + ".")
-        provable = wakes and status.owner and status.owner.sole
-        buttons = [Button(f"Stop {name}", self.action(status.key, self.stop, status))] if provable else []
+        buttons = [Button(f"Stop {name}", self.action(status.key, self.stop, status))] if stoppable else []
         if told:
             title = (
                 f"{words.project(status)}: continued in {context.catalog.name(outcome.handoff.target.label)}"
@@ -107,7 +109,15 @@ class Clicks:
 
     def _launch(self, context: Context, command: placing.Command) -> None:
         if instead := launching.in_new_terminal(command, context.settings):
-            self._notify(Notice("command", "Open the session yourself", instead))
+            self._offer_command("Open the session yourself", instead, launching.command_line(command))
+
+    def _offer_command(self, title: str, body: str, line: str) -> None:
+        def copy() -> None:
+            if not copy_text(line):
+                raise SegueError("There is no clipboard to be had.", f"The command is:\n{line}")
+
+        button = Button("Copy the command", self.action("copy", copy))
+        self._notify(Notice("command", title, body, [button], trouble=True, without_buttons=""))
 
     def reopen(self, shown: Status) -> None:
         with self._unchanged(shown) as (context, status):

@@ -59,7 +59,7 @@ def examine(context: Context) -> Report:
     ]
     return Report(
         agents,
-        [_settings(context), _records(context), _watcher(), *_desktop(context), _autostart(), *plugins],
+        [_settings(context), _records(context), _watcher(), *_desktop(context), _autostart(), _export(context), *plugins],
     )
 
 
@@ -119,7 +119,9 @@ def _watcher() -> Check:
     if not answered:
         return Check("watcher", "fault", f"pid {found.pid} is alive, and does not answer", restart)
     seen = words.age(time.time() - found.last_event_at) if found.last_event_at else "none yet"
-    detail = f"pid {found.pid}, {found.sessions} sessions, last store event: {seen}"
+    detail = (
+        f"pid {found.pid}, {found.sessions} session{'s' * (found.sessions != 1)}, last store event: {seen}"
+    )
     advice = f"Its last error: {found.last_error}" if found.last_error else None
     if found.polled or not found.poked_by_event:
         polling = (
@@ -153,7 +155,7 @@ def _desktop(context: Context) -> Iterator[Check]:
             "no panel takes icons",
             "Add a status tray; on GNOME, the AppIndicator extension.",
         )
-    support = Notifier().support()
+    support = Notifier(balloon=lambda *_: None).support()  # as the tray has one to fall back on
     if not support.present:
         yield Check(
             "notifications", "fault", "nothing shows them", "Start a notification daemon, or use the menu."
@@ -164,6 +166,21 @@ def _desktop(context: Context) -> Iterator[Check]:
         yield Check(
             "notifications", "working", f"{support.server}, without buttons", "Resume from the tray menu."
         )
+
+
+def _export(context: Context) -> Check:
+    endpoint = context.settings.export.endpoint
+    if not endpoint:
+        return Check("export", "off", "no endpoint is set, so no edit is sent")
+    from watcher.export import outbox
+
+    try:
+        with outbox.opened() as box:
+            count, problem = box.waiting()
+    except SegueError as error:
+        return Check("export", "fault", error.problem, error.advice)
+    detail = f"to {endpoint}, {count} batch{'es' * (count != 1)} waiting"
+    return Check("export", "fault" if problem else "configured", detail, problem)
 
 
 def _autostart() -> Check:

@@ -13,14 +13,16 @@ _LISTED = 10  # sessions in a submenu
 _WAY_BACK = 86400  # seconds after a reset for which the way back stays at the top
 
 
-def entries(scene: Scene, *, at_login: bool, leave: Callable[[], None]) -> list[Entry]:
-    newest = scene.urgent[:1]
+def entries(scene: Scene, *, at_login: bool | None, leave: Callable[[], None]) -> list[Entry]:
+    """With `at_login` None, starting at login is not offered."""
+    newest = (scene.urgent or [status for status in scene.statuses if status.stalled])[:1]
+    offered = {target.label for status in newest if not status.stalled for target in scene.targets(status)}
     rest = [status for status in scene.statuses if status not in newest]
     stopped = [status for status in rest if status.state == "interrupted" or status.stalled]
     recent = [status for status in rest if status not in stopped]
     groups = [
         list(_newest(scene, newest[0])) if newest else [_note("calm", "Nothing needs you")],
-        list(_limits(scene)),
+        list(_limits(scene, offered)),
         [
             Entry(key, label, children=tuple(_session(scene, status) for status in listed[:_LISTED]))
             for key, label, listed in (("stopped", "Interrupted", stopped), ("recent", "Recent", recent))
@@ -43,7 +45,7 @@ def _newest(scene: Scene, status: Status) -> Iterator[Entry]:
     """At the top level: Plasma draws a submenu off the screen the first time."""
     yield _note("summary", f"{scene.summary(status)} · {words.age(scene.view.now - status.updated_at)}")
     yield _note("title", words.title(status))
-    yield from _resumes(scene, status)
+    yield from _ways_on(scene, status)
     yield Entry(f"more/{status.mark}", "More", children=tuple(_more(scene, status)))
 
 
@@ -58,16 +60,14 @@ def _session(scene: Scene, status: Status) -> Entry:
     tip = lineage.tip(status.key)
     if tip and tip.label != status.label and not status.active:
         children.append(_entry(status, "back", scene.bring_back(status)))
-    if status.stalled:
-        children += _stop_and_resume(scene, status)
-    elif not status.active:
-        children += _resumes(scene, status)
-    children += [SEPARATOR, *_more(scene, status)]
+    children += [*_ways_on(scene, status), SEPARATOR, *_more(scene, status)]
     label = f"{words.project(status)} · {words.title(status, 24)} · {words.cause(status)} · {age}"
     return Entry(f"session/{status.key}", label, children=tuple(children))
 
 
-def _resumes(scene: Scene, status: Status) -> list[Entry]:
+def _ways_on(scene: Scene, status: Status) -> list[Entry]:
+    if status.active:
+        return list(_stop_and_resume(scene, status)) if status.stalled else []
     found = [_entry(status, f"resume/{t.label}", scene.resume(status, t)) for t in scene.targets(status)]
     return found or [_note(f"nobody/{status.key}", "No agent is installed to resume in")]
 
@@ -106,11 +106,12 @@ def _more(scene: Scene, status: Status) -> Iterator[Entry]:
     yield _entry(status, "ignore-agent", (f"Ignore {scene.name(status.label)}", ignore))
 
 
-def _limits(scene: Scene) -> Iterator[Entry]:
+def _limits(scene: Scene, offered: set[str]) -> Iterator[Entry]:
+    """An agent that is `offered` above shows its limit there."""
     view = scene.view
     limited = limits(view.statuses, view.now)
     for label, limit in limited.items():
-        if not scene.choices.ignores_agent(label):
+        if label not in offered and not scene.choices.ignores_agent(label):
             yield _note(f"limit/{label}", f"{scene.name(label)}: {words.limited(limit, view.now)}")
     for status in scene.statuses:
         tip = view.lineage.tip(status.key)
@@ -128,7 +129,7 @@ def _undo(scene: Scene) -> Entry:
     return Entry(f"undo/{last.id}", label, scene.clicks.action("undo", scene.clicks.undo, last.id))
 
 
-def _preferences(scene: Scene, at_login: bool) -> Iterator[Entry]:
+def _preferences(scene: Scene, at_login: bool | None) -> Iterator[Entry]:
     clicks, choices = scene.clicks, scene.choices
     paused = choices.paused(scene.view.now)
     toggle = clicks.action("pause", quieting.unpause if paused else quieting.pause)
@@ -143,6 +144,7 @@ def _preferences(scene: Scene, at_login: bool) -> Iterator[Entry]:
     ]
     if ignored:
         yield Entry("ignored", "Stop ignoring", children=tuple(ignored))
-    toggle = clicks.action("login", clicks.start_at_login, wanted=not at_login)
-    yield Entry("login", "Start at login", toggle, checked=at_login)
+    if at_login is not None:
+        toggle = clicks.action("login", clicks.start_at_login, wanted=not at_login)
+        yield Entry("login", "Start at login", toggle, checked=at_login)
     yield Entry("settings", "Settings…", clicks.action("settings", clicks.open_settings))

@@ -10,45 +10,42 @@ _NAMED = 4  # sessions in one notification
 
 
 def notice(scene: Scene, alert: Alert) -> Notice:
-    status = alert.statuses[0]
+    status, now = alert.statuses[0], scene.view.now
     project, name, title = words.project(status), scene.name(status.label), words.title(status)
 
-    def made(heading: str, body: str, *offers: Offer) -> Notice:
-        return Notice(alert.key, heading, body, [Button(*offer) for offer in offers])
+    def made(heading: str, lines: list[str], *offers: Offer) -> Notice:
+        buttons, trouble = [Button(*offer) for offer in offers], alert.kind in ("interrupted", "woke")
+        return Notice(alert.key, heading, "\n".join(filter(None, lines)), buttons, trouble=trouble)
 
     match alert.kind:
         case "usage":
             usage = status.glance.usage
             assert usage
-            resets = (
-                f"It resets at {words.clock(usage.resets_at, scene.view.now)}. " if usage.resets_at else ""
-            )
-            return made(
-                f"{name} has used {usage.percent:.0f}% of its limit",
-                f"{resets}Segue will step in if it stops.",
-            )
+            resets = f"It resets {words.at(usage.resets_at, now)}." if usage.resets_at else ""
+            offer = "If it runs out, Segue will offer another agent."
+            return made(f"{name} has used {usage.percent:.0f}% of its limit", [resets, offer])
         case "reset":
-            return made(
-                f"{name} has quota again", f"{project}: {title}", scene.reopen(status), scene.dismiss(status)
-            )
+            offers = scene.reopen(status), scene.dismiss(status)
+            return made(f"{name} has quota again", [f"{project}: {title}"], *offers)
         case "bring-back":
-            return made(f"{name} has quota again", f"{project}: {title}", scene.bring_back(status))
+            return made(f"{name} has quota again", [f"{project}: {title}"], scene.bring_back(status))
         case "woke":
             other = scene.name(scene.view.lineage.out_of(status.key)[-1].target.label)
             stop = [scene.stop(status)] if status.owner and status.owner.sole else []
             body = f"This session was handed to {other}, so two agents may be editing one folder. Stop one of them."
-            return made(f"{project}: {name} is working again", body, *stop)
-    if len(alert.statuses) > 1:
+            return made(f"{project}: {name} is working again", [body], *stop)
+    if (count := len(alert.statuses)) > 1:
         lines = [scene.summary(one) for one in alert.statuses[:_NAMED]]
-        body = "\n".join([*lines, *["…"] * (len(alert.statuses) > _NAMED), "Resume each from the tray menu."])
-        return made(f"{len(alert.statuses)} sessions were interrupted", body, scene.dismiss(*alert.statuses))
-    body = "\n".join(
-        filter(None, [title, words.reset(status, scene.view.now).replace("reset", "It reset", 1)])
-    )
-    return made(
-        f"{project}: {name}, {words.cause(status)}", body, *_resumes(scene, status), scene.dismiss(status)
-    )
+        lines += [f"and {count - _NAMED} more" if count > _NAMED else "", "Resume each from the tray menu."]
+        return made(f"{count} sessions were interrupted", lines, scene.dismiss(*alert.statuses))
+    resumes = [scene.resume(status, target) for target in scene.targets(status) if not target.limit]
+    heading = f"{project}: {name} {words.event(status)}"
+    return made(heading, [title, _circumstance(status, now)], *resumes[:2], scene.dismiss(status))
 
 
-def _resumes(scene: Scene, status: Status) -> list[Offer]:
-    return [scene.resume(status, target) for target in scene.targets(status) if not target.limit][:2]
+def _circumstance(status: Status, now: float) -> str:
+    if status.resets_at:
+        return (
+            f"The limit {'resets' if status.resets_at > now else 'reset'} {words.at(status.resets_at, now)}."
+        )
+    return "It crashed, was killed, or lost its terminal." if status.reason == "killed" else ""

@@ -16,6 +16,19 @@ _CAUSES = {
     "killed": "stopped, cause unknown",
     "cancelled": "cancelled",
 }
+_EVENTS = {
+    "usage-limit": "hit its usage limit",
+    "overloaded": "met an overloaded provider",
+    "auth": "could not sign in",
+    "context-overflow": "ran out of context",
+    "api-error": "met an API error",
+    "killed": "was cut off",
+}
+
+
+def event(status: Status) -> str:
+    """What follows the agent's name in a sentence."""
+    return _EVENTS.get(status.reason or "", "stopped")
 
 
 def cause(status: Status) -> str:
@@ -48,6 +61,13 @@ def clock(moment: float, now: float) -> str:
     same_day = time.localtime(moment)[:3] == time.localtime(now)[:3]
     form = "%H:%M" if same_day else "%a %H:%M" if 0 < moment - now < 6 * 86400 else "%d %b %H:%M"
     return time.strftime(form, time.localtime(moment))
+
+
+def at(moment: float, now: float) -> str:
+    """The same, for a sentence."""
+    shown = clock(moment, now)
+    day, _, hour = shown.rpartition(" ")
+    return f"on {day} at {hour}" if day else f"at {hour}"
 
 
 def reset(status: Status, now: float) -> str:

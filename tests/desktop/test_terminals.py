@@ -53,7 +53,7 @@ def test_the_order_is_setting_variable_standard_desktops_own_then_any(install, m
         ("wezterm start", ["start", "--"]),
         ("unheard-of --big", ["--big", "-e"]),
         ("unheard-of --", ["--"]),
-        ("tmux", ["new-window", "--", "env", "-u", "XDG_STATE_HOME"]),
+        ("tmux", ["new-window", "--", "env", "-u", "XDG_STATE_HOME", "HOME=~"]),
     ],
 )
 def test_a_terminal_is_given_only_the_launch_command(install, home, setting, before):
@@ -61,7 +61,7 @@ def test_a_terminal_is_given_only_the_launch_command(install, home, setting, bef
     install(name)
     open_terminal(["agent", "secret words"], home, {"KEY": "value"}, setting)
     *words, hex_id = arguments(home, name)
-    assert words == [*before, "/opt/my apps/segue", "launch"]
+    assert [word.replace(str(home), "~") for word in words] == [*before, "/opt/my apps/segue", "launch"]
     assert "secret words" in launch.launch_file(hex_id).read_text()
 
 

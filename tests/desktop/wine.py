@@ -19,6 +19,8 @@ THROUGH_PIPES = ["bash", "-o", "pipefail", "-c", 'cat | wine "$@" 2> >(exec cat 
 class Windows:
     """`home` is the Windows user's profile folder, which is empty of agents and goes with the lab."""
 
+    python = WINDOWS / "python/python.exe"
+
     def __init__(self, lab, desktop):
         self.lab, self.desktop = lab, desktop
         template, prefix = WINDOWS / "prefix", lab.scratch / "wine"
@@ -49,7 +51,7 @@ class Windows:
 
     def _command(self, args):
         words = [self.path(word) if isinstance(word, Path) else word for word in args]
-        return [*THROUGH_PIPES, WINDOWS / "python/python.exe", "-P", self.path(HERE / "wine_main.py"), *words]
+        return [*THROUGH_PIPES, self.python, "-P", self.path(HERE / "wine_main.py"), *words]
 
     def spawn(self, args, *, env=None, **options):
         """`args` is ["segue", ...], ["-c", code, ...] or [script, ...]. Any Path in it is translated."""

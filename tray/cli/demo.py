@@ -143,6 +143,6 @@ def _in_tray(env: dict[str, str], project: Path) -> None:
     say(
         "\n5. The same happens again in your tray. Click Resume; choose Quit, or press Ctrl-C, to end the demo."
     )
-    app = App(env, welcome=False)
+    app = App(env, demo=True)
     stop_on_signals(app.quit)
     app.run()

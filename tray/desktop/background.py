@@ -6,9 +6,11 @@ import threading
 from collections.abc import Callable
 from functools import cache
 
+from watcher import logs
+
 Action = Callable[[], object]
 
-_log = logging.getLogger(__name__)
+_log = logging.getLogger("segue")
 _starting = threading.Lock()
 
 
@@ -31,7 +33,7 @@ def start_action(action: Action) -> None:
     def guarded() -> None:
         try:
             action()
-        except Exception:
-            _log.exception("An action failed")
+        except Exception as error:
+            _log.error("An action failed: %s", logs.where(error))
 
     threading.Thread(target=guarded, name="action", daemon=False).start()

@@ -22,6 +22,7 @@ class Notice(Struct, frozen=True):
     body: str
     buttons: Sequence[Button] = ()
     on_click: Action | None = None
+    trouble: bool = False  # it looks so, and stays until it is answered
     without_buttons: str = f"Open the {NAME} menu in the tray to go on."
 
 

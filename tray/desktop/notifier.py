@@ -11,6 +11,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from converters.text import one_line, opening, printable
+from watcher import logs
 
 from .background import shared_loop
 from .notices import Button, Channel, Notice, Support
@@ -22,7 +23,7 @@ _TITLE_LENGTH, _BODY_LENGTH, _BUTTON_LENGTH = 100, 600, 40
 _MAX_WAITING = 5
 _CLOSING = 3  # seconds
 
-_log = logging.getLogger(__name__)
+_log = logging.getLogger("segue")
 
 
 def _fitted(notice: Notice, support: Support) -> Notice:
@@ -92,8 +93,8 @@ class Notifier:
             async with self._turn:
                 try:
                     return await request()
-                except Exception:
-                    _log.exception("A notification failed")
+                except Exception as error:
+                    _log.error("A notification failed: %s", logs.where(error))
                     return on_failure
 
         return asyncio.run_coroutine_threadsafe(in_turn(), shared_loop())

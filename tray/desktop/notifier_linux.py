@@ -63,7 +63,7 @@ class BusChannel:
         if notice.on_click and self._server not in _NO_BODY_CLICK:
             actions[_BODY_CLICK] = notice.on_click
             labels += [_BODY_CLICK, ""]
-        pixels = icon.draw("attention" if actions else "calm", _ICON_SIZE).tobytes()
+        pixels = icon.draw("attention" if notice.trouble else "calm", _ICON_SIZE).tobytes()
         image = (_ICON_SIZE, _ICON_SIZE, _ICON_SIZE * 4, True, 8, 4, pixels)
         earlier = self._shown.get(notice.key)
         reply = await self._call(
@@ -76,7 +76,7 @@ class BusChannel:
             html.escape(notice.body, quote=False) if self._markup else notice.body,
             labels,
             {"image-data": Variant("(iiibiiay)", image), "desktop-entry": Variant("s", COMMAND)},
-            _UNTIL_ANSWERED if actions else _DAEMONS_CHOICE,
+            _UNTIL_ANSWERED if actions or notice.trouble else _DAEMONS_CHOICE,
         )
         if reply:
             self._shown[notice.key] = _Shown(reply.body[0], actions)

@@ -16,7 +16,7 @@ from .notices import Notice, Support
 # The text arrives as arguments, so AppleScript never parses it.
 _BANNER = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 
-_log = logging.getLogger(__name__)
+_log = logging.getLogger("segue")
 
 
 def _osascript(title: str, body: str) -> None:
