@@ -1,0 +1,71 @@
+"""The whole product: a real agent stops, and one real click has another carry on."""
+
+import signal
+import time
+
+import pytest
+
+from tests.handoffs import assert_heard_scenario
+from tests.lab import PROMPT, wait_until
+from tests.lab.lab import FLUSH, PROJECT_NAME
+
+from .person import Person
+
+pytestmark = [pytest.mark.desktop, pytest.mark.agents]
+
+
+@pytest.fixture
+def person(lab, desktop):
+    lab.use("claude", "codex")
+    made = Person(lab, desktop)
+    made.was_welcomed()
+    made.start_segue()
+    yield made
+    made.assert_no_fault()
+
+
+def work_until(lab, agent, scenario):
+    lab.play(agent, scenario)
+    terminal = lab.interface(agent)
+    terminal.submit(PROMPT)
+    wait_until(lambda: lab.at_ending(agent, scenario), explain=terminal.screen)
+    return terminal
+
+
+def assert_terminal_in_project(lab, desktop):
+    (window,) = [window for window in desktop.windows() if "term" in window.kind]
+    pid = lab.run(["xdotool", "getwindowpid", window.id], check=True).stdout.strip()
+    assert lab.run(["readlink", f"/proc/{pid}/cwd"]).stdout == f"{lab.project}\n"
+
+
+def test_claude_codes_limit_is_resumed_in_codex_from_the_notification(lab, desktop, person):
+    source = work_until(lab, "claude", "usage-limit")
+    notification = desktop.wait_for_notification(PROJECT_NAME)
+    assert notification.title == f"{PROJECT_NAME}: Claude Code hit its usage limit"
+    desktop.wait_for_icon("attention")
+
+    lab.play("codex")
+    desktop.click_button("Resume in Codex")
+    assert_heard_scenario(lab.first_request("codex"), open_call=False)
+    assert_terminal_in_project(lab, desktop)
+
+    assert "may wake" in desktop.wait_for_notification("continued in Codex").body
+    desktop.click_button("Stop Claude Code")
+    wait_until(lambda: not source.running(), explain=person.describe)
+
+
+def test_a_killed_codex_is_resumed_in_claude_code_from_the_menu(lab, desktop, person):
+    source = work_until(lab, "codex", "killed-mid-tool")
+    time.sleep(FLUSH)
+    assert PROJECT_NAME not in str(person.told())
+    # The work is done by a daemon, which outlives the terminal. These ids are the lab's own.
+    lab.run(["kill", f"-{signal.SIGKILL:d}", source.pid, *lab.run(["pgrep", "codex"]).stdout.split()])
+    notification = desktop.wait_for_notification(PROJECT_NAME)
+    assert notification.title == f"{PROJECT_NAME}: Codex was cut off"
+
+    lab.play("claude")
+    desktop.click_menu("Resume in Claude Code")
+    assert_heard_scenario(lab.first_request("claude"), open_call=True)
+    assert_terminal_in_project(lab, desktop)
+    person.wait_until_gone(notification)
+    desktop.wait_for_icon("calm")
