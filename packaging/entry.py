@@ -1,0 +1,5 @@
+"""What a bundle runs."""
+
+from tray.cli import main
+
+main()

@@ -1,0 +1,1 @@
+from tests.desktop.fixtures import desktop  # noqa: F401
