@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from converters import pipeline
 from converters.agents import BUILT_IN, built_in
 from converters.errors import SegueError
 from converters.support import jsonl, salvage
 from tests import samples
+from tests.agents.hermes import writing as hermes
 from tests.fuzz import checks
 
 
@@ -30,3 +32,19 @@ def test_blank_lines_are_not_worth_salvaging(tmp_path, monkeypatch):
     monkeypatch.setattr(salvage, "salvage", lambda line: pytest.fail(f"salvaged {line}"))
     (path := tmp_path / "spaced.jsonl").write_bytes(b'\n\r\n \n{"a":1}\n\n')
     assert list(jsonl.records(path, dict)) == [{"a": 1}]
+
+
+@pytest.mark.parametrize("unusable", ["NULL", "CAST(x'ff' AS TEXT)"])
+def test_a_hermes_continuation_with_no_usable_id_is_passed_over(unusable):
+    ref = hermes.written(hermes.user("Go"), end_reason="compression")
+    hermes.execute(
+        "INSERT INTO sessions(id, source, started_at, parent_session_id)"
+        f" VALUES({unusable}, 'cli', 1, '{ref.id}')"
+    )
+    assert pipeline.read(ref, built_in("hermes")).last_prompt == "Go"
+
+
+def test_a_long_gap_in_a_hermes_summary_hangs_nothing():
+    summary = "Before" + " " * 2_000_000 + "after"
+    ref = hermes.written(hermes.user(f"[CONTEXT SUMMARY]: {summary}\n--- END OF CONTEXT SUMMARY ---\nGo"))
+    assert [message.text for message in pipeline.read(ref, built_in("hermes")).messages] == [summary, "Go"]

@@ -44,9 +44,12 @@ class Record(Struct, frozen=True, gc=False):
         return self.source in ("subagent", "tool") or '"_delegate_from"' in str(self.model_config)
 
     @property
+    def is_named(self) -> bool:
+        return isinstance(self.id, str) and _SAFE_ID.fullmatch(self.id) is not None
+
+    @property
     def is_persons(self) -> bool:
-        safe = isinstance(self.id, str) and _SAFE_ID.fullmatch(self.id) is not None
-        return safe and self.source in _AT_A_TERMINAL and not self.is_delegate
+        return self.is_named and self.source in _AT_A_TERMINAL and not self.is_delegate
 
 
 class Stamp(Struct, frozen=True, gc=False):
@@ -118,7 +121,7 @@ class Database:
         children = self._records("parent_session_id = ?", record.id)
         # A race can leave a stale sibling. Like 0.19.0, prefer one that goes on, then a live one.
         return max(
-            (child for child in children if not (child.is_branch or child.is_delegate)),
+            (child for child in children if child.is_named and not (child.is_branch or child.is_delegate)),
             key=lambda c: (c.end_reason == "compression", c.ended_at is None, epoch(c.started_at) or 0),
             default=None,
         )

@@ -21,7 +21,7 @@ from converters.support.toolbox import parse_plan
 _RECENT = 60
 _LOST_IMAGE = "\n[screenshot]"  # all that Hermes normally stores of one, beside its path
 _SUMMARY_BELOW = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]"
-_SUMMARY_END = r"\s*--- END OF CONTEXT SUMMARY[^\n]*---\s*"
+_SUMMARY_END = r"--- END OF CONTEXT SUMMARY[^\n]*---\s*"
 _MODEL_NOTE = r"\A\[Note: model was just switched [^\n]*\]\n\n"
 _SKILL_INSTRUCTION = "The user has provided the following instruction alongside the skill invocation: "
 _ENDED = r"\[ASYNC DELEGATION[^\n]* (\w+)\]|\[IMPORTANT: Background process (\w+) (?!matched)"
@@ -181,7 +181,7 @@ class _Decoder:
             before, summary = "", row.text
         summary, *after = re.split(_SUMMARY_END, summary.strip(), maxsplit=1)
         if summary.startswith(SUMMARIES[0]):  # its first line only tells Hermes's model how to take it
-            summary = summary.partition("\n")[2] or summary
+            summary = summary.rstrip().partition("\n")[2] or summary
         self._history.user(
             [Text(summary.removeprefix(SUMMARIES[1]).strip())], epoch(row.timestamp), "summary"
         )
