@@ -59,7 +59,15 @@ def examine(context: Context) -> Report:
     ]
     return Report(
         agents,
-        [_settings(context), _records(context), _watcher(), *_desktop(context), _autostart(), _export(context), *plugins],
+        [
+            _settings(context),
+            _records(context),
+            _watcher(),
+            *_desktop(context),
+            _autostart(),
+            _export(context),
+            *plugins,
+        ],
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from converters.bundles import patches
 from converters.bundles.records import Change, Work
-from converters.bundles.repository import Repository
+from converters.bundles.repository import ABSENT, Repository
 from converters.errors import SegueError
 from converters.support import files
 from converters.text import one_line
@@ -20,7 +20,6 @@ def refuse_escapes(repository: Repository, work: Work) -> None:
     """What a path's spelling cannot show: a link on the way to it, or git's own folder under another name."""
     answer = repository.git.run("rev-parse", "--git-dir", "--git-common-dir")
     own = [(repository.root / os.fsdecode(line)).resolve() for line in answer.splitlines()]
-    deleted = {repository.root / change.path for change in work.changes if not change.mode}
     for change in work.changes:
         path = repository.root / change.path
         real = Path(os.path.realpath(path))
@@ -29,16 +28,6 @@ def refuse_escapes(repository: Repository, work: Work) -> None:
                 f"The bundle's path {one_line(change.path, 200)!r} leads through a link here, or into .git.",
                 "Nothing was changed. Remove the link, or unpack into another checkout.",
             )
-        if path.exists() and not path.is_file() and not (path.is_dir() and _gives_way(path, change, deleted)):
-            raise SegueError(
-                f"The bundle changes {one_line(change.path, 200)!r}, which is no regular file here.",
-                "Nothing was changed. Move it away, or unpack into another checkout.",
-            )
-
-
-def _gives_way(folder: Path, change: Change, deleted: set[Path]) -> bool:
-    """`git apply --check` passes a file that would replace a folder, and then stops half way if it cannot."""
-    return not change.mode or all(path in deleted or path.is_dir() for path in folder.rglob("*"))
 
 
 def outstanding(repository: Repository, work: Work) -> list[Change]:
@@ -50,17 +39,30 @@ def outstanding(repository: Repository, work: Work) -> list[Change]:
         if not change.mode:
             return not path.is_file()
         if change.content is not None:
-            same_mode = not change.base or change.mode == (known.mode if known else change.base_mode)
+            same_mode = not change.base or (known.mode if known else change.base_mode) in (
+                change.mode,
+                ABSENT,
+            )
             return same_mode and files.read_small(path, len(change.content)) == change.content
         return bool(known and known.mode == change.mode) and hunks.get(change.path) == change.hunks
 
     return [change for change in work.changes if not held(change)]
 
 
-def obstacle(repository: Repository, patch: bytes) -> str | None:
-    """Why a patch does not apply cleanly, in git's words."""
+def obstacle(repository: Repository, changes: Sequence[Change]) -> str | None:
+    """Why the changes do not apply cleanly."""
+    deleted = {repository.root / change.path for change in changes if not change.mode}
+    # `git apply --check` overlooks a file where a folder must go, and the reverse.
+    for path in {repository.root / change.path for change in changes} - deleted:
+        blockers = [parent for parent in path.parents if parent.exists() and not parent.is_dir()]
+        if path.is_dir():
+            blockers += [inner for inner in path.rglob("*") if not inner.is_dir()]
+        elif path.exists() and not path.is_file():
+            blockers.append(path)
+        if blocker := next((found for found in blockers if found not in deleted), None):
+            return f"{one_line(str(blocker), 300)} is in the way"
     try:
-        repository.git.run(*_APPLY, "--check", stdin=patch)
+        repository.git.run(*_APPLY, "--check", stdin=patches.render(changes, repository.head))
     except SegueError as error:
         return one_line(error.problem.removeprefix("git apply failed: ").replace("error: ", ""), 600)
     return None

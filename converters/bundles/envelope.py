@@ -17,7 +17,7 @@ MAGIC = b"segue-bundle "
 MAX_SIZE = 512 << 20  # once decompressed
 MAX_VALUES = 10_000_000  # each costs far more memory than its few bytes of JSON
 _GZIP = 31
-_CHUNK = 1 << 16  # which inflates to 64 MiB at the very most
+_CHUNK = 1 << 12  # which inflates to about 4 MiB at the most
 _AGAIN = "Pack it again, and copy it as a binary file."
 
 

@@ -120,17 +120,13 @@ def unpack(context: Context, bundle: Bundle, order: Order, *, apply: bool) -> Un
         name: catalog.agent(name) for name in conversation.agents_of(bundle.conversation) & {*catalog.ids}
     }
     source = agents.get(bundle.conversation.agent, _STRANGER)
-    with pipeline.reading(Path("The bundle")):
+    with pipeline.reading(Path("the bundle")):
         session = conversation.unpacked(bundle.conversation, {name: a.tools for name, a in agents.items()})
     if not session.messages:
         raise SegueError("The bundle holds no conversation.", "Pack another session.")
     chosen = placing.project_folder(order.cwd or ".", None)
     cwd = os.path.realpath(str(session.cwd)) if not order.cwd and _is_here(session.cwd) else chosen
-    repository = around(cwd, catalog.env) if bundle.work else None
-    if repository and not repository.folder and (below := repository.root / work.folder).is_dir():
-        cwd = str(below) if below.resolve() == below else cwd
-    with pipeline.reading(Path("The bundle")):
-        session = moved(session, work.folder, cwd)
+    repository = _repository(context, cwd, needed=apply) if bundle.work else None
     if repository:
         applying.refuse_escapes(repository, work)
     changes = applying.outstanding(repository, work) if repository else list(work.changes)
@@ -142,6 +138,8 @@ def unpack(context: Context, bundle: Bundle, order: Order, *, apply: bool) -> Un
             stack.enter_context(applying.applied(repository, changes))
         elif changes:
             patch = _keep_patch(changes, work, stack)
+        with pipeline.reading(Path("the bundle")):
+            session = moved(session, work.folder, _subfolder(repository, work) or cwd)
         differences += _lost_edits(bundle, session)
         request = pipeline.Request(
             source=source,
@@ -171,6 +169,24 @@ def unpack(context: Context, bundle: Bundle, order: Order, *, apply: bool) -> Un
     return Unpacked(**asdict(outcome), applied=applied, patch=patch, may_launch=not holds)
 
 
+def _repository(context: Context, cwd: str, *, needed: bool) -> Repository | None:
+    try:
+        return around(cwd, context.catalog.env)
+    except SegueError as error:
+        if needed:
+            raise
+        context.warnings.append(error.problem)
+        return None
+
+
+def _subfolder(repository: Repository | None, work: Work) -> str | None:
+    """Given a repository's root, a session goes on in the folder below it where it ran."""
+    if repository is None or repository.folder:
+        return None
+    below = repository.root / work.folder
+    return str(below) if below.is_dir() and below.resolve() == below else None
+
+
 def _some(paths: Iterable[str]) -> str:
     names = list(paths)
     more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
@@ -179,7 +195,7 @@ def _some(paths: Iterable[str]) -> str:
 
 def _differences(repository: Repository | None, work: Work) -> Iterator[str]:
     if repository is None:
-        yield "The session was packed in a git repository, and this folder is in none."
+        yield "The session was packed in a git repository, and git shows none here."
         return
     if repository.head != work.head:
         here, there = ((head or "no commit")[:12] for head in (repository.head, work.head))
@@ -195,7 +211,7 @@ def _ready_for(
     """The repository, if the changes apply cleanly to it."""
     problem: str | None = "it needs a git repository"
     if repository:
-        problem = applying.obstacle(repository, patches.render(changes, repository.head))
+        problem = applying.obstacle(repository, changes)
         # A bundle picks its own folder and paths. Beyond what the person chose, only the same commit vouches.
         beyond = not all(_lies_in(repository, change, chosen) for change in changes)
         if not problem and beyond and not (work.head and work.head == repository.head):
