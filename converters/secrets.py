@@ -70,6 +70,13 @@ _PATTERNS = [
 ]
 
 
+def _may_match(sign: str, pattern: str, whole: bytes) -> bool:
+    if sign.encode() not in whole:
+        return False
+    # Tokens and URLs look the same inside JSON, so one search can spare a walk over every string.
+    return not (sign in _TOKENS or sign == "://") or re.search(pattern.encode(), whole) is not None
+
+
 class Masker:
     """Counts each secret once, however often it appears."""
 
@@ -82,18 +89,9 @@ class Masker:
 
     def __call__(self, value: T) -> T:
         """Mask a string, or every string in IR records or JSON."""
-        whole = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-        likely = [
-            (sign, pattern)
-            for sign, pattern in _PATTERNS
-            if sign in whole and self._may_match(pattern, sign, whole)
-        ]
+        whole = value.encode(errors="replace") if isinstance(value, str) else msgspec.json.encode(value)
+        likely = [(sign, pattern) for sign, pattern in _PATTERNS if _may_match(sign, pattern, whole)]
         return rewritten(value, self._masking(likely)) if likely else value
-
-    @staticmethod
-    def _may_match(pattern: str, sign: str, whole: str) -> bool:
-        """Tokens and URLs look the same inside JSON, so one search can spare a walk over every string."""
-        return not (sign in _TOKENS or sign == "://") or re.search(pattern, whole, re.ASCII) is not None
 
     def _masking(self, patterns: list[tuple[str, str]]) -> Callable[[str], str]:
         def mask(text: str) -> str:

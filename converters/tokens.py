@@ -2,32 +2,28 @@
 
 import string
 
-from converters.ir import Block, Image, Message, ToolCall, ToolResult
-from converters.support import jsonl
+from msgspec.json import encode
 
-# Tokens a byte. Capitals and digits weigh most, which is what keeps base64 and hashes from being underrated.
-_WEIGHTS = {
-    string.ascii_lowercase: 0.28,
-    string.ascii_uppercase: 1.25,
-    string.digits + "\n": 1.0,
-    " ": 0.15,
-}
-_PUNCTUATION = 0.8
-_NOT_ASCII = 0.7  # so a CJK character counts as two
-_KINDS = [*_WEIGHTS.values(), _PUNCTUATION, _NOT_ASCII]
-_KIND_OF_BYTE = bytes(
-    next(
-        (kind for kind, members in enumerate(_WEIGHTS) if chr(byte) in members), len(_WEIGHTS) + (byte > 127)
-    )
+from converters.ir import Block, Image, Message, ToolCall, ToolResult
+
+# Units a byte. Capitals and digits weigh most, which is what keeps base64 and hashes from being underrated.
+_UNIT = 0.15  # tokens
+_WEIGHTS = {" ": 1, string.ascii_lowercase: 2, string.digits + "\n": 7, string.ascii_uppercase: 8}
+_OTHER = 5  # punctuation, and each byte beyond ASCII: so a CJK character counts as over two tokens
+# Each byte as one with that many bits set, so that counting bits weighs a whole text.
+_BITS = bytes(
+    (1 << next((units for members, units in _WEIGHTS.items() if chr(byte) in members), _OTHER)) - 1
     for byte in range(256)
 )
 _MESSAGE, _TOOL_BLOCK = 24, 24  # framing, and room for the labels that later passes add
 
 
 def of_text(text: str) -> int:
-    kinds = text.encode(errors="replace").translate(_KIND_OF_BYTE)
-    weighed = sum([kinds.count(kind) * weight for kind, weight in enumerate(_KINDS)])
-    return int(max(weighed, len(kinds) / 4)) + 1
+    return _of_bytes(text.encode("utf-8", "replace"))
+
+
+def _of_bytes(data: bytes) -> int:
+    return max(int(int.from_bytes(data.translate(_BITS)).bit_count() * _UNIT), len(data) >> 2) + 1
 
 
 def of_message(message: Message) -> int:
@@ -38,7 +34,7 @@ def _of_block(block: Block) -> int:
     if isinstance(block, ToolResult):
         return _TOOL_BLOCK + of_text(block.text) + sum(map(_of_block, block.images))
     if isinstance(block, ToolCall):
-        return _TOOL_BLOCK + of_text(block.name + jsonl.encode(block.input).decode())
+        return _TOOL_BLOCK + len(block.name) // 2 + _of_bytes(encode(block.input))
     if isinstance(block, Image):  # its bytes count too, since a request has a size limit as well
         return max(1100, block.pixels // 700) + len(block.data) // 200
     return of_text(block.text)

@@ -44,7 +44,7 @@ def _is_local(path: str) -> bool:
 
 def text_of(path: str) -> str | None:
     data = read_small(path, MAX_FILE) if _is_local(path) else None
-    return None if data is None else _unix(data.decode("utf-8-sig", errors="replace"))
+    return None if data is None else _unix(data.decode(errors="replace").removeprefix("\ufeff"))
 
 
 def _unix(text: str) -> str:
@@ -81,14 +81,17 @@ def by_file(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
 
 
 def check(entries: Sequence[Entry], observed: Observed = unobserved) -> list[Checked]:
-    found = {id(c.entry): c for own in by_file(entries).values() for c in check_file(own, observed)}
+    found = {
+        id(c.entry): c
+        for path, own in by_file(entries).items()
+        for c in check_file(own, text_of(path), observed)
+    }
     return [found[id(entry)] for entry in entries]
 
 
-def check_file(entries: Sequence[Entry], observed: Observed) -> list[Checked]:
-    """The edits of one file, oldest first."""
+def check_file(entries: Sequence[Entry], text: str | None, observed: Observed = unobserved) -> list[Checked]:
+    """The edits of one file, oldest first, against its text now."""
     path = entries[0].path
-    text = text_of(path)
     missing = text is None and _is_local(path) and "\0" not in path and not os.path.lexists(path)
     last = next((entry for entry in reversed(entries) if entry.outcome == "applied"), None)
     then = observed(last.call_id, path) if last and (missing or text is not None) else None

@@ -88,8 +88,8 @@ def _named(call: ToolCall) -> str:
 
 def _state(entries: Sequence[Entry], observed: disk.Observed, stopped: float) -> tuple[str, bool]:
     """A file's state in words, and whether that is what the history would lead one to expect."""
-    checked = disk.check_file(entries, observed)
-    last = checked[-1]
+    text = disk.text_of(entries[-1].path)
+    (last,) = disk.check_file(entries[-1:], text, observed)
     if last.entry.change.operation == "delete":
         return (
             ("deleted", True) if last.on_disk == "absent" else ("should have been deleted, but exists", False)
@@ -102,11 +102,10 @@ def _state(entries: Sequence[Entry], observed: disk.Observed, stopped: float) ->
         return "MISSING now", False
     if last.outside and (last.outside.added or last.outside.removed):
         return f"CHANGED since by something else (+{last.outside.added} -{last.outside.removed} lines)", False
-    if any(one.on_disk == "changed" for one in checked if one.entry.texts != [""] or one is last):
+    if not last.holds_text or any(one.on_disk == "changed" for one in disk.check_file(entries, text)):
         return "CHANGED since by something else", False
-    rewritten = last.entry.change.operation == "add" and (disk.text_of(last.entry.path) or "").strip() != (
-        last.entry.change.content.replace("\r\n", "\n").strip()
-    )
+    change = last.entry.change
+    rewritten = change.operation == "add" and (text or "").split() != change.content.split()
     modified = fingerprint(last.entry.path)
     if not last.outside and (rewritten or (stopped and modified and modified[1] > stopped + _LAG)):
         return "holds the last edit, but was modified afterwards", False

@@ -45,10 +45,12 @@ class _Fitting:
     def __init__(self, session: Session, budget: int) -> None:
         self.messages = list(session.messages)
         self._budget = budget
-        self._costs = [0 if m.outline else tokens.of_message(m) for m in self.messages]
         self._counts: Counter[str] = Counter()
-        # Outlines must be reduced, and so all that goes before that has to go.
-        self._floor = next((at + 1 for at in reversed(range(len(self._costs))) if not self._costs[at]), 0)
+        self._floor = next(
+            (at + 1 for at in reversed(range(len(self.messages))) if self.messages[at].outline), 0
+        )
+        self._costs = [0] * self._floor + list(map(tokens.of_message, self.messages[self._floor :]))
+        # Outlines must be reduced, and so all that is given up before that has to go.
         self.excess: float = float("inf") if self._floor else sum(self._costs) - budget
         self._latest = self._start_of_latest()
 
@@ -63,8 +65,8 @@ class _Fitting:
         return start
 
     def _set(self, at: int, blocks: list[Block]) -> None:
-        message = replace(self.messages[at], blocks=tuple(blocks))
-        if message != self.messages[at]:
+        if tuple(blocks) != self.messages[at].blocks:
+            message = replace(self.messages[at], blocks=tuple(blocks))
             cost = tokens.of_message(message)
             self.excess += cost - self._costs[at]
             self.messages[at], self._costs[at] = message, cost

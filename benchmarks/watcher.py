@@ -1,0 +1,127 @@
+"""The watcher and the tray, with 10,000 sessions on disk."""
+
+import json
+import statistics
+import sys
+import time
+
+from tests.desktop.rig import Desktop
+from tests.lab import Lab, wait_until
+from tests.transcripts import Transcript
+
+from . import stores
+from .measuring import MB, describe_machine
+
+SESSIONS = 10_000
+IDLE = 180  # seconds
+ROUNDS = 10
+# Stands in for a terminal, and notes when it was started.
+TERMINAL = '#!/bin/sh\ndate +%s.%N >>"$HOME/terminal-started"\n'
+
+
+def seconds_until(condition):
+    started = time.perf_counter()
+    while not condition():
+        assert time.perf_counter() - started < 120
+        time.sleep(0.005)
+    return time.perf_counter() - started
+
+
+def report(name, seconds):
+    print(
+        f"{name}: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s of {len(seconds)}",
+        flush=True,
+    )
+
+
+def events(lab):
+    watcher = lab.spawn(["segue", "watch", "--json"])
+    ready = seconds_until(lambda: "ready" in watcher.stdout)
+    print(
+        f"First start to ready: {ready:.2f} s; all indexed {seconds_until(lambda: 'indexed' in watcher.stdout):.1f} s later"
+    )
+
+    def reported(transcript, state):
+        sessions = [json.loads(line).get("session", {}) for line in watcher.lines()]
+        return any((s.get("id"), s.get("state")) == (transcript.id, state) for s in sessions)
+
+    def working(number):
+        owner = lab.spawn(["sleep", "600"])
+        start = lab.run(["cut", "-d", " ", "-f22", f"/proc/{owner.pid}/stat"]).stdout.strip()
+        transcript = (
+            Transcript(lab.project, root=lab.home / ".claude")
+            .owned_by(owner.pid, start=start)
+            .prompt()
+            .call()
+        )
+        seconds_until(lambda: reported(transcript, "working"))
+        time.sleep(1 + number / ROUNDS)  # at every phase of the watcher's timer
+        return transcript, owner
+
+    def until_event(number, stop):
+        transcript, owner = working(number)
+        started = time.perf_counter()
+        stop(transcript, owner)
+        seconds_until(lambda: reported(transcript, "interrupted"))
+        seconds = time.perf_counter() - started
+        owner.kill()
+        return seconds
+
+    report(
+        "A limit written, to its event",
+        [until_event(n, lambda t, _: t.result().limit()) for n in range(ROUNDS)],
+    )
+    report(
+        "An agent killed, to its event",
+        [until_event(n, lambda _, owner: owner.kill()) for n in range(ROUNDS)],
+    )
+    watcher.kill()
+
+
+def send_click(lab, desktop, label):
+    """Report a click as the panel does, and return the time just before."""
+    entry = desktop.wait_for_entry(label)
+    event = [f"--dest={desktop.tray()['name']}", "/MenuBar", "com.canonical.dbusmenu.Event"]
+    event += [f"int32:{entry.id}", "string:clicked", "variant:int32:0", "uint32:0"]
+    return float(lab.run(["sh", "-c", 'date +%s.%N; dbus-send --print-reply "$@" >&2', "sh", *event]).stdout)
+
+
+def tray(lab):
+    for name, text in (("codex", "#!/bin/sh\n"), ("stopwatch", TERMINAL)):
+        (lab.bin / name).write_text(text)
+        (lab.bin / name).chmod(0o700)
+    desktop = Desktop(lab)
+    app = lab.spawn(["segue"], env={"TERMINAL": "stopwatch"})
+    desktop.wait_for_icon()
+    time.sleep(10)
+    process = app.measured()
+    before = sum(process.cpu_times()[:2])
+    time.sleep(IDLE)
+    print(f"Idle CPU over {IDLE} s: {100 * (sum(process.cpu_times()[:2]) - before) / IDLE:.3f}% of a core")
+    print(f"Resident with the tray: {process.memory_info().rss / 2**20:.1f} MiB", flush=True)
+
+    def click(size, seed):
+        (project := lab.scratch / f"clicked-{seed}").mkdir()
+        (started := lab.home / "terminal-started").write_text("")
+        stores.write_session(lab.home, project, size * MB, seed)
+        desktop.wait_for_entry(project.name)
+        clicked = send_click(lab, desktop, "Resume in Codex")
+        seconds = float(wait_until(started.read_text)) - clicked
+        time.sleep(7)
+        return seconds
+
+    report("Click to the terminal starting, 5 MB", [click(5, seed) for seed in range(1, 6)])
+    click(50, 6)
+    print(f"Resident after those handoffs and one of 50 MB: {process.memory_info().rss / 2**20:.1f} MiB")
+
+
+def main():
+    describe_machine()
+    with Lab() as lab:
+        stores.write_store(lab.home, int(sys.argv[1]) if sys.argv[1:] else SESSIONS, 300 * MB)
+        events(lab)
+        tray(lab)
+
+
+if __name__ == "__main__":
+    main()
