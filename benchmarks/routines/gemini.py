@@ -14,8 +14,8 @@ def day(lab: Lab) -> Iterator[str]:
     file = lab.home / ".gemini/settings.json"
     settings = json.loads(file.read_text(encoding="utf-8"))
     del settings["general"]["maxAttempts"]  # the lab turns retries off
-    write_json(file, settings | {"tools": {"allowed": ["run_shell_command(sleep)"]}})
-    terminal = lab.terminal(["gemini"])
+    write_json(file, settings)
+    terminal = lab.terminal(["gemini", "--allowed-tools=run_shell_command(sleep)"])
     terminal.wait_for(DRIVER.ready)
 
     def ask(prompt: str, *steps: Step) -> None:
@@ -51,6 +51,7 @@ def day(lab: Lab) -> Iterator[str]:
     yield "clear"
     ask("/clear")
     wait_until(lambda: len(lab.sessions("gemini")) == 2, explain=terminal.screen)
+    time.sleep(3)  # the new session's file appears before the interface is drawn again
     ask("Begin again", Step(text="A clean slate."))
     terminal.wait_for("A clean slate.")
 
