@@ -7,12 +7,12 @@ from collections.abc import Mapping
 
 from converters.errors import SegueError
 from tray import menu, notifications
-from tray.cli import explain
 from tray.clicks import Clicks
 from tray.desktop import autostart
 from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.desktop.tray import make_tray
+from tray.failures import explain
 from tray.icon import Mood
 from tray.scene import Scene
 from watcher.alerts import Alert, Alerts

@@ -12,11 +12,11 @@ from converters.errors import SegueError
 from tray import words
 from tray.actions import launching, placing, resuming, stopping, undoing
 from tray.actions.context import Context
-from tray.cli import explain
 from tray.desktop import autostart
 from tray.desktop.environment import own_command
 from tray.desktop.notices import Button, Notice
 from tray.desktop.sharing import copy_text, open_file
+from tray.failures import explain
 from watcher import logs, pulse, settings
 from watcher.state import Status
 

@@ -1,5 +1,6 @@
 """The running watcher: file events and a timer drive the tracker, and events go out to a listener."""
 
+import gc
 import logging
 import os
 import threading
@@ -83,6 +84,7 @@ class Service:
 
     def run(self) -> None:
         """Until `stop`."""
+        gc.enable()
         self.start()
         try:
             indexed = False

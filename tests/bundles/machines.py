@@ -8,7 +8,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from tray.cli import cli
+from tray.cli.root import cli
 
 TOKEN = "ghp_" + "a1B2" * 9
 LINES = "".join(f"line {number}\n" for number in range(1, 41))

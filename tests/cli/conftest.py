@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from tray.cli import cli
+from tray.cli.root import cli
 
 
 class Segue:

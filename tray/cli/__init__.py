@@ -1,91 +1,14 @@
-"""The command line. A command imports what it needs only when it runs, to keep start-up quick."""
+"""The command line."""
 
+import gc
 import os
 import sys
-from importlib import import_module
-from typing import Any
-
-import click
-
-from converters.errors import SegueError
-
-# Each command's module, and its name there.
-_COMMANDS = {
-    "list": ("viewing", "list_"),
-    "show": ("viewing", "show"),
-    "resume": ("handing", "resume"),
-    "undo": ("handing", "undo"),
-    "edits": ("edits", "edits"),
-    "pack": ("bundles", "pack"),
-    "unpack": ("bundles", "unpack"),
-    "watch": ("watching", "watch"),
-    "dismiss": ("quieting", "dismiss"),
-    "snooze": ("quieting", "snooze"),
-    "pause": ("quieting", "pause"),
-    "ignore": ("quieting", "ignore"),
-    "settings": ("setup", "settings"),
-    "autostart": ("setup", "autostart"),
-    "doctor": ("setup", "doctor"),
-    "completion": ("setup", "completion"),
-    "demo": ("demo", "demo"),
-    "launch": ("launch", "launch"),
-}
-
-
-class _Commands(click.Group):
-    def list_commands(self, _context: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, _context: click.Context, name: str) -> click.Command | None:
-        if name not in _COMMANDS:
-            return None
-        module, attribute = _COMMANDS[name]
-        command: click.Command = getattr(import_module(f"tray.cli.{module}"), attribute)
-        return command
-
-    def invoke(self, context: click.Context) -> Any:
-        try:
-            return super().invoke(context)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
-            raise
-        except Exception as error:
-            from converters.text import printable
-
-            raise click.ClickException(printable(explain(error))) from error
-
-
-def explain(error: BaseException) -> str:
-    """One message for any failure, and never a traceback."""
-    if isinstance(error, SegueError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "Segue ran out of memory. Close something, or try a smaller --budget."
-    if isinstance(error, OSError):
-        return f"{error}. Check that file and the free space, then try again."
-    from watcher.logs import where
-
-    return f"Segue met a fault of its own, or of a plug-in: {where(error)}. Please report it."
-
-
-@click.group(
-    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
-@click.version_option(package_name="segue", message="segue %(version)s")
-@click.pass_context
-def cli(context: click.Context) -> None:
-    """Notice when a coding agent is cut off, and continue the conversation in another.
-
-    With no command, Segue sits in the tray and watches.
-
-    SESSION is agent:id, a unique start of an id, `last`, or the path of a transcript.
-    """
-    if context.invoked_subcommand is None:
-        from tray.cli.watching import run_in_tray
-
-        run_in_tray()
 
 
 def main() -> None:
+    gc.disable()  # a command is over before collecting would pay; one that lasts turns it on again
+    from tray.cli.root import cli
+
     if getattr(sys, "frozen", False):
         from tray.desktop.environment import leave_bundle
 
@@ -94,4 +17,7 @@ def main() -> None:
         if getattr(sys, name) is None:  # segue-tray on Windows has no console
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
         getattr(sys, name).reconfigure(errors="replace")
-    cli(prog_name="segue")
+    try:
+        cli(prog_name="segue")
+    finally:
+        gc.freeze()  # so that the exit does not collect either

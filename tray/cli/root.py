@@ -1,0 +1,69 @@
+"""The table of commands. Each imports what it needs only when it runs, to keep start-up quick."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+# Each command's module, and its name there.
+_COMMANDS = {
+    "list": ("viewing", "list_"),
+    "show": ("viewing", "show"),
+    "resume": ("handing", "resume"),
+    "undo": ("handing", "undo"),
+    "edits": ("edits", "edits"),
+    "pack": ("bundles", "pack"),
+    "unpack": ("bundles", "unpack"),
+    "watch": ("watching", "watch"),
+    "dismiss": ("quieting", "dismiss"),
+    "snooze": ("quieting", "snooze"),
+    "pause": ("quieting", "pause"),
+    "ignore": ("quieting", "ignore"),
+    "settings": ("setup", "settings"),
+    "autostart": ("setup", "autostart"),
+    "doctor": ("setup", "doctor"),
+    "completion": ("setup", "completion"),
+    "demo": ("demo", "demo"),
+    "launch": ("launch", "launch"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, _context: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, _context: click.Context, name: str) -> click.Command | None:
+        if name not in _COMMANDS:
+            return None
+        module, attribute = _COMMANDS[name]
+        command: click.Command = getattr(import_module(f"tray.cli.{module}"), attribute)
+        return command
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            from converters.text import printable
+            from tray.failures import explain
+
+            raise click.ClickException(printable(explain(error))) from error
+
+
+@click.group(
+    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="segue", message="segue %(version)s")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Notice when a coding agent is cut off, and continue the conversation in another.
+
+    With no command, Segue sits in the tray and watches.
+
+    SESSION is agent:id, a unique start of an id, `last`, or the path of a transcript.
+    """
+    if context.invoked_subcommand is None:
+        from tray.cli.watching import run_in_tray
+
+        run_in_tray()
