@@ -1,10 +1,12 @@
 """Which changes deserve a notification. Each is raised once, also across restarts, and withdrawn when stale."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
+from converters.support.paths import same_folder
 from watcher.catalog import Catalog
 from watcher.choices import Choices
 from watcher.limits import limits
@@ -148,7 +150,8 @@ def _causes(
             yield cause + (f"+{snooze:.0f}" if snooze else ""), "interrupted", status
         if status.active:
             for handoff in lineage.out_of(status.key)[-1:]:
-                if not handoff.source_mark.startswith(status.mark):
+                shared = same_folder(handoff.cwd, os.path.realpath(status.glance.cwd or handoff.cwd))
+                if shared and not handoff.source_mark.startswith(status.mark):
                     yield f"woke:{status.key}#{handoff.id}", "woke", status
         usage = status.glance.usage
         if usage and usage.percent >= _USAGE_WARNING and status.label not in limited:

@@ -17,7 +17,7 @@ def settings_file() -> Path:
 
 
 def data_folder() -> Path:
-    """What cannot be made again: the record of handoffs, briefs, patches and worktrees."""
+    """What cannot be made again: the record of handoffs, briefs and patches."""
     return platformdirs.user_data_path("segue", appauthor=False)
 
 

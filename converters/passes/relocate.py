@@ -30,4 +30,16 @@ def relocate(session: Session, cwd: str) -> Session:
         bare = whole.fullmatch(text)
         return moved(bare) if bare and len(inline.findall(text)) == 1 else inline.sub(moved, text)
 
-    return replace(rewritten(session, change), cwd=cwd)
+    session = replace(rewritten(session, change), cwd=cwd)
+    return _with_forward_slashes(session) if windows and new_separator == "/" else session
+
+
+def _with_forward_slashes(session: Session) -> Session:
+    """For the relative paths that calls name. Elsewhere a backslash may mean anything."""
+    actions = [call.action for message in session.earlier + session.messages for call in message.calls]
+    named = [change.path for action in actions for change in getattr(action, "changes", ())]
+    named += [getattr(action, "path", "") for action in actions]
+    relative = {
+        path: path.replace("\\", "/") for path in named if "\\" in path and not paths.is_windows(path)
+    }
+    return rewritten(session, lambda text: relative.get(text, text)) if relative else session

@@ -146,3 +146,8 @@ def test_a_later_handoff_removes_its_own_words_but_not_a_quotation():
 def test_a_moved_project_moves_in_the_calls(old, new, before, after):
     moved = relocate(session(user("go"), step(ir.Shell(before)), cwd=old), new)
     assert (moved.cwd, moved.messages[1].calls[0].input["command"]) == (new, after)
+
+
+def test_a_relative_windows_path_gets_forward_slashes():
+    moved = relocate(session(step(ir.Edit("src\\a.py", "\\n", "x")), cwd="C:\\app"), "/srv/b")
+    assert moved.messages[0].calls[0].action == ir.Edit("src/a.py", "\\n", "x")

@@ -16,10 +16,10 @@ def configure(text):
     places.settings_file().write_text(text)
 
 
-def hand_off(transcript):
+def hand_off(transcript, **options):
     with Context(dict(os.environ)) as context:
         return resuming.resume(
-            context, context.find(transcript.key), resuming.Order(to="codex", launch=False)
+            context, context.find(transcript.key), resuming.Order(to="codex", launch=False, **options)
         )
 
 
@@ -132,6 +132,17 @@ def test_a_handed_off_source_that_works_again_is_told(world, tmp_path):
     source.call()
     world.settle()
     assert world.told == [("woke", 1)]
+
+
+def test_a_source_may_go_on_beside_a_handoff_into_another_folder(world, tmp_path):
+    world.start()
+    source = world.session().prompt().call()
+    world.own(source)
+    hand_off(source, cwd=str(tmp_path), force=True)
+    world.settle()
+    source.result().call()
+    world.settle()
+    assert world.told == []
 
 
 def test_high_usage_is_told_once_a_window(world):
