@@ -37,9 +37,8 @@ def report(name, seconds):
 def events(lab):
     watcher = lab.spawn(["segue", "watch", "--json"])
     ready = seconds_until(lambda: "ready" in watcher.stdout)
-    print(
-        f"First start to ready: {ready:.2f} s; all indexed {seconds_until(lambda: 'indexed' in watcher.stdout):.1f} s later"
-    )
+    indexed = seconds_until(lambda: "indexed" in watcher.stdout)
+    print(f"First start to ready: {ready:.2f} s; all indexed {indexed:.1f} s later")
 
     def reported(transcript, state):
         sessions = [json.loads(line).get("session", {}) for line in watcher.lines()]

@@ -11,7 +11,7 @@ BASE_FOLDERS = [
     *[".cache", ".config", ".local/share", ".local/state"],
     *["Library/Application Support", "Library/Caches", "Library/Logs", "AppData/Local", "AppData/Roaming"],
 ]
-IN_BASE_FOLDERS = ["segue", "Segue", "opencode", "copilot", "hermes", "autostart"]
+IN_BASE_FOLDERS = ["segue", "Segue", ".gemini", "opencode", "copilot", "hermes", "autostart"]
 BASE_VARIABLES = ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"]
 STORE_VARIABLES = [
     *["CLAUDE_CONFIG_DIR", "CODEX_HOME", "CODEX_SQLITE_HOME", "COPILOT_HOME", "HERMES_HOME", "OPENCODE_DB"],

@@ -52,3 +52,16 @@ def test_an_approval_is_waiting_and_stop_source_ends_only_that_process(lab):
     lab.segue("resume", "last", "--to", "codex", "--no-launch", "--stop-source", check=True)
     wait_until(lambda: not terminal.running())
     assert bystander.running()
+
+
+def test_a_seeded_start_can_read_its_brief_once_the_person_allows_it(lab):
+    lab.use("claude")
+    store = handoffs.lab_store(lab, "claude")
+    handoffs.deliver(building.awkward(lab.project), store, fidelity="seeded")
+    (brief,) = lab.home.glob("briefs/*/brief.md")
+    lab.play("claude", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(text=ANSWER)])
+    launch = built_in("claude").start(store, marks.SEED_PROMPT.format(brief=brief), brief.parent)
+    terminal = lab.terminal(["claude", "--permission-mode", "default", *launch.args])
+    terminal.wait_for("Do you want to")
+    wait_until(lambda: terminal.keys("Enter") or lab.heard[1:])
+    assert "Codeword marmalade" in lab.heard[1].of("result")[0].text

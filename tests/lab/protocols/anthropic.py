@@ -69,6 +69,17 @@ def image_faults(source: dict[str, Any]) -> list[str]:
         return ["image data is not base64"]
 
 
+def call_faults(block: dict[str, Any]) -> list[str]:
+    found = []
+    if not re.fullmatch(r"[a-zA-Z0-9_-]+", block.get("id", "")):
+        found.append(f"bad call id {block.get('id')!r}")
+    if not 0 < len(block.get("name", "")) <= 200:
+        found.append(f"tool name {block.get('name')!r} is not 1 to 200 characters")
+    if not isinstance(block.get("input"), dict):
+        found.append(f"input of {block.get('id')!r} is not an object")
+    return found
+
+
 def faults(role: str, block: dict[str, Any]) -> list[str]:
     """What is wrong with one block, taken alone."""
     kind = block.get("type", "")
@@ -88,12 +99,7 @@ def faults(role: str, block: dict[str, Any]) -> list[str]:
     elif kind == "redacted_thinking":
         found.append("redacted_thinking block that this model did not produce")
     elif kind == "tool_use":
-        if not re.fullmatch(r"[a-zA-Z0-9_-]+", block.get("id", "")):
-            found.append(f"bad call id {block.get('id')!r}")
-        if not 0 < len(block.get("name", "")) <= 200:
-            found.append(f"tool name {block.get('name')!r} is not 1 to 200 characters")
-        if not isinstance(block.get("input"), dict):
-            found.append(f"input of {block.get('id')!r} is not an object")
+        found += call_faults(block)
     elif kind == "tool_result":
         inner = blocks(block.get("content"))
         if block.get("is_error") and not inner:

@@ -38,6 +38,18 @@ def other(path: str) -> Response | None:
     return None
 
 
+def faults(message: dict[str, Any], parts: list[dict[str, Any]]) -> list[str]:
+    """What is wrong with one message, taken alone."""
+    found = []
+    if message["role"] != "user" and any(part.get("type") == "image_url" for part in parts):
+        found.append("an image outside a user message")
+    if message.get("content") is None and not message.get("tool_calls"):
+        found.append("neither content nor tool_calls")
+    if message.get("tool_calls") == []:
+        found.append("empty tool_calls")
+    return found
+
+
 def hear(body: dict[str, Any]) -> Heard:
     items: list[Item] = []
     broken: list[str] = []
@@ -46,10 +58,7 @@ def hear(body: dict[str, Any]) -> Heard:
         role = {"developer": "system"}.get(message["role"], message["role"])
         content = message.get("content") or ""
         parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        if role != "user" and any(part.get("type") == "image_url" for part in parts):
-            broken.append(f"message {at}: an image outside a user message")
-        if message.get("content") is None and not message.get("tool_calls"):
-            broken.append(f"message {at}: neither content nor tool_calls")
+        broken += [f"message {at}: {fault}" for fault in faults(message, parts)]
         if role == "tool":
             call_id = message.get("tool_call_id", "")
             if call_id in waiting:
@@ -68,8 +77,6 @@ def hear(body: dict[str, Any]) -> Heard:
                 items.append(Item(role, "image"))
             elif part.get("text"):
                 items.append(Item(role, "text", part["text"]))
-        if message.get("tool_calls") == []:
-            broken.append(f"message {at}: empty tool_calls")
         for call in message.get("tool_calls") or []:
             call_id, name, args = call.get("id", ""), call["function"]["name"], call["function"]["arguments"]
             if not 0 < len(call_id) <= 40:

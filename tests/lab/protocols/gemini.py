@@ -94,7 +94,7 @@ def having(kind: str, content: dict[str, Any]) -> list[dict[str, Any]]:
 def unpaired(contents: list[dict[str, Any]]) -> list[str]:
     """Calls follow a user turn, and the very next turn holds as many responses."""
     found = []
-    for at, (before, content) in enumerate(zip([{}, *contents], [*contents, {}])):
+    for at, (before, content) in enumerate(zip([{}, *contents], [*contents, {}], strict=True)):
         calls, results = len(having("functionCall", before)), len(having("functionResponse", content))
         if calls != results:
             found.append(f"content {at}: {results} responses follow {calls} calls")

@@ -5,6 +5,7 @@ import json
 import re
 import time
 import uuid
+from contextlib import suppress
 from typing import Any
 
 from ..script import Heard, Item, Response, Step
@@ -63,6 +64,11 @@ def faults(entry: dict[str, Any], kind: str, stored: bool) -> list[str]:
             found.append(f"item {item_id!r} not found: nothing is kept when store is false")
         if entry.get("content"):
             found.append("reasoning content must be empty")
+    return found + content_faults(entry, kind)
+
+
+def content_faults(entry: dict[str, Any], kind: str) -> list[str]:
+    found = []
     assistant = entry.get("role") == "assistant"
     allowed = (
         ("output_text", "refusal")
@@ -103,12 +109,12 @@ def hear(body: dict[str, Any]) -> Heard:
             tools += tool_names(entry.get("tools", []))
         elif kind == "message":
             role = {"developer": "system"}.get(entry.get("role"), entry.get("role"))
-            for part in parts_of(entry.get("content")):
-                items.append(
-                    Item(role, "image")
-                    if part.get("type") == "input_image"
-                    else Item(role, "text", part.get("text", ""))
-                )
+            items += [
+                Item(role, "image")
+                if part.get("type") == "input_image"
+                else Item(role, "text", part.get("text", ""))
+                for part in parts_of(entry.get("content"))
+            ]
         elif kind == "agent_message":
             text = "".join(part.get("text", "") for part in parts_of(entry.get("content")))
             items.append(Item("user", "text", text, name=entry.get("author", "")))
@@ -123,10 +129,8 @@ def hear(body: dict[str, Any]) -> Heard:
             )
         elif kind in CALLS:
             args = entry.get("arguments", {FREEFORM: entry.get("input")})
-            try:
+            with suppress(TypeError, ValueError):  # the API does not parse the arguments of past calls
                 args = json.loads(args)
-            except (TypeError, ValueError):
-                pass  # the API does not parse the arguments of past calls
             waiting[call_id] = CALLS[kind]
             called.add((call_id, CALLS[kind]))
             items.append(Item("assistant", "call", id=call_id, name=entry.get("name", ""), args=args))
@@ -152,7 +156,7 @@ def usage_headers(percent: float) -> dict[str, str]:
     return {
         f"x-codex-{window}-{name}": str(value)
         for window, values in windows.items()
-        for name, value in zip(("used-percent", "window-minutes", "reset-at"), values)
+        for name, value in zip(("used-percent", "window-minutes", "reset-at"), values, strict=True)
     }
 
 
