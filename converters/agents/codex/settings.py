@@ -20,7 +20,7 @@ def _table(path: Path) -> dict[str, Any]:
         return {}  # which spares importing the parser
     import tomllib
 
-    text = data.decode("utf-8-sig", errors="replace")
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     # Codex reads a newer TOML than Python does. The keys before the first table are the ones that matter.
     for candidate in (text, text.partition("\n[")[0]):
         with suppress(tomllib.TOMLDecodeError):
