@@ -57,6 +57,7 @@ def scratch_environment():
         environ["PATH"] = os.pathsep.join([str(SCRIPTS), SYSTEM_PATH])
         if sys.platform == "win32":
             environ |= {"USERPROFILE": str(home), "TEMP": str(temporary)}
+            environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = str(home / "AppData/Local")  # else it asks Windows
         with mock.patch.dict(os.environ, environ, clear=True):
             if hasattr(time, "tzset"):
                 time.tzset()
