@@ -159,19 +159,19 @@ class Message(Struct, frozen=True, gc=False):
 
     @property
     def text(self) -> str:
-        return "\n\n".join([block.text for block in self.blocks if isinstance(block, Text)])
+        return "\n\n".join([block.text for block in self.blocks if type(block) is Text])
 
     @property
     def images(self) -> list[Image]:
-        return [block for block in self.blocks if isinstance(block, Image)]
+        return [block for block in self.blocks if type(block) is Image]
 
     @property
     def calls(self) -> list[ToolCall]:
-        return [block for block in self.blocks if isinstance(block, ToolCall)]
+        return [block for block in self.blocks if type(block) is ToolCall]
 
     @property
     def results(self) -> list[ToolResult]:
-        return [block for block in self.blocks if isinstance(block, ToolResult)]
+        return [block for block in self.blocks if type(block) is ToolResult]
 
 
 class Pending(Struct, frozen=True):

@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 MASK = "[secret masked by Segue]"
 _KEY_LINE = r"(?:\\[rn]|\s)+(?:[\d\s|+→:-]{1,12})?[A-Za-z0-9+/=]{16,}"  # as read, numbered, diffed or in JSON
+_SHAPE = bytes(ord("w") if chr(byte).isalnum() or byte in b"_-./+" else ord(" ") for byte in range(256))
+_SHORTEST_TOKEN = b"w" * 20
 _PLACEHOLDER = re.compile(r"[$<{%*\[].*|(?:pass(?:word|wd)?|pwd|secret|token|x+|\.+)", re.IGNORECASE)
 
 # A token's fixed opening, and the pattern of the rest.
@@ -70,6 +72,16 @@ _PATTERNS = [
 ]
 
 
+def _long_words(data: bytes) -> bytes:
+    """The stretches of a text that are long enough to hold a token: a small part, so quick to search."""
+    shape = data.translate(_SHAPE) + b" "
+    found, end = [], 0
+    while (start := shape.find(_SHORTEST_TOKEN, end)) >= 0:
+        end = shape.index(b" ", start)
+        found.append(data[max(start - 1, 0) : end])
+    return b" ".join(found)
+
+
 def _may_match(sign: str, pattern: str, whole: bytes) -> bool:
     if sign.encode() not in whole:
         return False
@@ -90,7 +102,12 @@ class Masker:
     def __call__(self, value: T) -> T:
         """Mask a string, or every string in IR records or JSON."""
         whole = value.encode(errors="replace") if isinstance(value, str) else msgspec.json.encode(value)
-        likely = [(sign, pattern) for sign, pattern in _PATTERNS if _may_match(sign, pattern, whole)]
+        words = _long_words(whole)
+        likely = [
+            (sign, pattern)
+            for sign, pattern in _PATTERNS
+            if _may_match(sign, pattern, words if sign in _TOKENS else whole)
+        ]
         return rewritten(value, self._masking(likely)) if likely else value
 
     def _masking(self, patterns: list[tuple[str, str]]) -> Callable[[str], str]:

@@ -1,6 +1,7 @@
 """How many tokens something will take, erring high, with no tokenizer."""
 
 import string
+from zlib import adler32
 
 from msgspec.json import encode
 
@@ -10,11 +11,10 @@ from converters.ir import Block, Image, Message, ToolCall, ToolResult
 _UNIT = 0.15  # tokens
 _WEIGHTS = {" ": 1, string.ascii_lowercase: 2, string.digits + "\n": 7, string.ascii_uppercase: 8}
 _OTHER = 5  # punctuation, and each byte beyond ASCII: so a CJK character counts as over two tokens
-# Each byte as one with that many bits set, so that counting bits weighs a whole text.
-_BITS = bytes(
-    (1 << next((units for members, units in _WEIGHTS.items() if chr(byte) in members), _OTHER)) - 1
-    for byte in range(256)
+_UNITS = bytes(
+    next((units for members, units in _WEIGHTS.items() if chr(b) in members), _OTHER) for b in range(256)
 )
+_RUN = 8000  # bytes whose units cannot add up past Adler-32's modulus
 _MESSAGE, _TOOL_BLOCK = 24, 24  # framing, and room for the labels that later passes add
 
 
@@ -23,7 +23,14 @@ def of_text(text: str) -> int:
 
 
 def _of_bytes(data: bytes) -> int:
-    return max(int(int.from_bytes(data.translate(_BITS)).bit_count() * _UNIT), len(data) >> 2) + 1
+    # The low half of Adler-32 is the sum of the bytes, at a tenth of the cost of `sum`.
+    if len(data) <= _RUN:
+        units = adler32(data.translate(_UNITS), 0) & 0xFFFF
+    else:
+        units = sum(
+            adler32(data[at : at + _RUN].translate(_UNITS), 0) & 0xFFFF for at in range(0, len(data), _RUN)
+        )
+    return max(int(units * _UNIT), len(data) >> 2) + 1
 
 
 def of_message(message: Message) -> int:

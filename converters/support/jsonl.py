@@ -8,6 +8,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -118,9 +119,12 @@ def fetch(file: BinaryIO, place: Place, shape: type[T]) -> T | None:
     """Only once `located` is done with the file. None if the record is not of this shape."""
     unbuffered = getattr(file, "raw", file)
     unbuffered.seek(place >> 64)
-    found = decode(unbuffered.read(place >> 32 & 0xFFFFFFFF), shape)
-    number = place & 0xFFFFFFFF
-    return found[number] if number < len(found) else None
+    line = unbuffered.read(place >> 32 & 0xFFFFFFFF)
+    try:
+        record: T = _decoder(shape).decode(line)
+    except _REFUSED:
+        return next(islice(decode(line, shape), place & 0xFFFFFFFF, None), None)
+    return record
 
 
 def records(path: Path, shape: type[T], losses: Counter[str] | None = None) -> Iterator[T]:
@@ -173,11 +177,14 @@ def document(path: Path, shape: type[T]) -> T | None:
 
 def encode(value: object) -> bytes:
     """Compact JSON, with the two separators that some agents take for line ends escaped."""
-    data = _ENCODER.encode(value)
-    if data.isascii():
+    return _escaped(_ENCODER.encode(value))
+
+
+def _escaped(data: bytes) -> bytes:
+    if 0x80 not in data:  # the middle byte of both, and far quicker to look for
         return data
     return data.replace("\u2028".encode(), b"\\u2028").replace("\u2029".encode(), b"\\u2029")
 
 
 def publish(path: Path, values: Iterable[object]) -> None:
-    files.publish(path, (encode(value) + b"\n" for value in values))
+    files.publish(path, [_escaped(_ENCODER.encode_lines(values))])

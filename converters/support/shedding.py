@@ -23,25 +23,25 @@ from converters.text import opening, without_middle
 OLD_OUTPUT = 500  # characters that an old tool output keeps
 IMAGE_NOTE = "[An image was left out here.]"
 _REPLY_LINE = 200
-_FRAME = 40  # what any block costs beside its text
+_FRAME = 96  # what a call or a result costs beside its text
+_SHORT_SHARE = 0.6  # of `keep`: shortened history is dense in tokens, so this much fills the budget
 
 
-def size(message: Message, output: int | None = None) -> int:
-    """In characters, and never over four a token. With `output`, as it would be once shortened to that."""
+def size(message: Message) -> int:
+    """In characters, and never over four a token."""
     total = 0
     for block in message.blocks:
-        total += _FRAME
-        if isinstance(block, ToolResult):
-            if output is None:
-                total += len(block.text) + sum(map(_image_size, block.images))
-            else:
-                total += min(len(block.text), output)
-        elif isinstance(block, ToolCall):
-            values = block.input.values() if isinstance(block.input, dict) else [block.input]
-            total += sum([len(value if isinstance(value, str) else repr(value)) for value in values])
-        elif isinstance(block, Text):
-            total += len(block.text)
-        elif isinstance(block, Image) and output is None:
+        if type(block) is ToolResult:
+            total += _FRAME + len(block.text)
+            if block.images:
+                total += sum(map(_image_size, block.images))
+        elif type(block) is ToolCall:
+            total += _FRAME
+            for value in block.input.values() if type(block.input) is dict else (block.input,):
+                total += len(value if type(value) is str else repr(value))
+        elif type(block) is Text:
+            total += len(block.text) + 1
+        elif type(block) is Image:
             total += _image_size(block)
     return total
 
@@ -64,7 +64,7 @@ def without_images(block: Block) -> Block:
 
 
 class Allowance:
-    """Fed messages newest first: `keep` characters stay whole, as many again are shortened, the rest outlined."""
+    """Fed messages newest first: `keep` characters stay whole, some more are shortened, the rest outlined."""
 
     def __init__(self, keep: int | None) -> None:
         self._keep = keep
@@ -79,20 +79,26 @@ class Allowance:
         if self.spent:
             return self._outline(message)
         old = self._whole > self._keep
+        spared = 0  # what shortening would take from it, and has not yet
         if message.role == "tool":
-            output = OLD_OUTPUT if old else self._keep
-            message = replace(message, blocks=tuple([shorten(r, output) for r in message.results]))
-        if old and message.role != "assistant":
-            message = replace(message, blocks=tuple(map(without_images, message.blocks)))
-        elif not old:
-            self._whole += size(message)
-        self._short += size(message, OLD_OUTPUT)
-        if message.role == "tool":
-            self._awaited.update(result.call_id for result in message.results)
-        elif message.role == "assistant":
-            self._awaited.difference_update(call.id for call in message.calls)
+            results = [shorten(result, OLD_OUTPUT if old else self._keep) for result in message.results]
+            for result in results:
+                self._awaited.add(result.call_id)
+                spared += max(len(result.text) - OLD_OUTPUT, 0) + sum(map(_image_size, result.images)) * (
+                    not old
+                )
+            message = replace(message, blocks=tuple(map(without_images, results) if old else results))
+        elif message.role == "user":
+            message = replace(message, blocks=tuple(map(without_images, message.blocks))) if old else message
+            spared = sum(map(_image_size, message.images))
+        weight = size(message)
+        self._whole += weight
+        self._short += weight - spared
+        if message.role == "assistant":
+            for call in message.calls:
+                self._awaited.discard(call.id)
             # Not between a call and its result, unless that call is nowhere near.
-            self.spent = self._short > self._keep * (2 if self._awaited else 1)
+            self.spent = old and self._short > self._keep * (2 if self._awaited else _SHORT_SHARE)
         return message
 
     def _outline(self, message: Message) -> Message | None:

@@ -1,6 +1,8 @@
 """Times, as epoch seconds inside and ISO 8601 outside."""
 
-from datetime import UTC, datetime
+import time
+from datetime import datetime
+from functools import lru_cache
 
 _LATEST = 32_503_680_000  # the year 3000, the last that every platform can convert
 
@@ -21,5 +23,10 @@ def epoch(value: object) -> float | None:
 
 def stamp(seconds: float | None) -> str:
     """As agents write it: `2026-01-05T10:00:00.000Z`. None is now."""
-    moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    whole, milliseconds = divmod(round((time.time() if seconds is None else seconds) * 1e6) // 1000, 1000)
+    return f"{_minute(whole // 60)}:{whole % 60:02}.{milliseconds:03}Z"
+
+
+@lru_cache(maxsize=1)
+def _minute(number: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M", time.gmtime(number * 60))

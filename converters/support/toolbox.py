@@ -88,9 +88,10 @@ class Toolbox:
 
     def __init__(self, agent: str, tools: Iterable[Tool]) -> None:
         self._agent = agent
-        self._tools = tuple(tools)
+        tools = tuple(tools)
+        self._renderers = [(tool.name, tool.render) for tool in tools if tool.render]
         self._by_name: dict[str, list[Tool]] = {}
-        for tool in self._tools:
+        for tool in tools:
             self._by_name.setdefault(tool.name, []).append(tool)
 
     def call(self, call_id: str, name: str, given: object) -> ToolCall:
@@ -109,9 +110,9 @@ class Toolbox:
         return ToolCall(call_id, name, given, Other(mcp=name.startswith("mcp_")), self._agent)
 
     def native(self, call_id: str, action: Action) -> ToolCall | None:
-        for tool in self._tools:
-            if tool.render and (given := tool.render(action)) is not None:
-                return ToolCall(call_id, tool.name, given, action, self._agent)
+        for name, render in self._renderers:
+            if (given := render(action)) is not None:
+                return ToolCall(call_id, name, given, action, self._agent)
         return None
 
 
