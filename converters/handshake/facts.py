@@ -30,7 +30,7 @@ class Facts(Struct, frozen=True):
     plan: tuple[Task, ...]
     files: list[tuple[str, str]]  # each with its state now, the surprising ones first
     more_files: int
-    refusals: list[tuple[str, str | None]]  # a file, and the person's correction
+    refusals: list[tuple[str, str | None, bool]]  # a file, the person's correction, and whether it was redone
     background: list[str]
     git: git.Status | None
     instructions: list[str]
@@ -66,7 +66,11 @@ def gather(
         plan=walk.plan(session),
         files=[(path, state) for path, state, _ in sorted(states, key=lambda found: found[2])],
         more_files=max(len(files) - _FILES, 0),
-        refusals=[(inside(e.path, cwd) or e.path, e.correction) for e in entries if e.outcome == "refused"],
+        refusals=[
+            (inside(e.path, cwd) or e.path, e.correction, bool(e.retry))
+            for e in entries
+            if e.outcome == "refused"
+        ],
         background=_background(session),
         git=git.status(cwd, env),
         instructions=_instructions(cwd, source, target),

@@ -73,12 +73,13 @@ class _Wording(Struct, frozen=True):
         yield from self._work_tree(facts)
         yield from self._surroundings(facts)
         yield from _left_out(losses, occasion.show)
+        own_tools = "using your own tools. Read a file again before you edit it."
         if facts.read_only:
             yield "This was in plan or read-only mode: edits were not yet allowed. Make none until the person says so."
-        if occasion.cut_off and not facts.read_only:
-            yield "Carry on with the last request, using your own tools. Read a file again before you edit it."
+        elif occasion.cut_off:
+            yield f"Carry on with the last request{', then the undelivered ones' * bool(facts.queued)}, {own_tools}"
         else:
-            yield "Go on as the person asks next, using your own tools. Read a file again before you edit it."
+            yield f"Go on as the person asks next, {own_tools}"
 
     def _request(self, facts: Facts) -> Iterator[str]:
         if facts.goal and facts.goal != facts.last_request:
@@ -111,11 +112,15 @@ class _Wording(Struct, frozen=True):
         )
         yield from self._listed("Uncommitted, by git status:", git.dirty if git else ())
         refusals = [
-            one_line(path, self.item) + (f": the person then said: {correction}" if correction else "")
-            for path, correction in dict.fromkeys(reversed(facts.refusals))
+            one_line(path, self.item)
+            + " (a corrected edit was accepted)" * redone
+            + (f": {said}" if said else "")
+            for path, said, redone in dict.fromkeys(reversed(facts.refusals))
         ]
         yield from self._listed(
-            "The person refused an edit to these. Do not redo it:", refusals, 3 * self.item
+            "Edits that the person refused, with what they then said. Do not redo these:",
+            refusals,
+            3 * self.item,
         )
 
     def _surroundings(self, facts: Facts) -> Iterator[str]:
@@ -150,5 +155,7 @@ def _left_out(losses: Sequence[Loss], show: str | None) -> Iterator[str]:
     told = "Changed on the way here: " + "; ".join(loss.message for loss in losses) + "."
     if show and any(kind in counts for kind in _CUTS):
         turns = max(counts.get("turns-reduced", 0) + counts.get("turns-dropped", 0), 1)
-        told += f" To read the original, run `{show} --turns 1:{min(turns, 3)}` (any range), or `{show} --grep TEXT`."
+        told += (
+            f" To read the original, run `{show} --turns 1:{min(turns, 3)}`, with any range or `--grep TEXT`."
+        )
     yield told

@@ -54,7 +54,11 @@ def test_it_says_where_everything_stands(tmp_path, repository):
             "And lint.",
         ],
         *["may have partly run", "make all", "[completed] Greet", "[in_progress] Build", "npm run dev"],
-        *["greet.py: CHANGED", "notes.md: holds the last edit", "then said: /not-a-command: say hi instead"],
+        *[
+            "greet.py: CHANGED",
+            "notes.md: holds the last edit",
+            "greet.py (a corrected edit was accepted): /not-a-command",
+        ],
         *[
             f"branch topic, head {repository('rev-parse', 'HEAD')[:12]}",
             "?? notes.md",

@@ -20,6 +20,7 @@ _BOOKKEEPING = frozenset(
     "summary agent-name agent-color agent-setting pr-link worktree-state attribution-snapshot "
     "api-request-route tools-used atis-latch content-replacement bridge-session system progress attachment".split()
 )
+_MODE_TOOLS = {"EnterPlanMode": "plan", "ExitPlanMode": "default"}
 _ECHOES = ("<local-command-", "[Request interrupted by user")
 
 
@@ -28,6 +29,7 @@ class _Part(Struct, gc=False):
     id: str = ""
     name: str = ""
     tool_use_id: str = ""
+    is_error: bool | None = None
 
 
 class _Body(Struct, gc=False):
@@ -74,6 +76,7 @@ class Tree:
         self._index: dict[int, int] = {}  # by the uuid's hash, which takes a third of the memory
         self._unseen_parents: set[int] = set()
         self._landmark_calls: set[str] = set()
+        self._mode_calls: dict[str, str] = {}  # the mode that each would switch to
         self._pointer: tuple[_Line, int] | None = None
         self._compactions: dict[int, Any] = {}
         self._retained_tail = self._boundary = -1
@@ -118,21 +121,36 @@ class Tree:
             return LINK, False
         content = body.content or ""
         if line.type == "assistant":
-            landmark = body.stop_reason == "end_turn"
-            for part in () if isinstance(content, str) else content:
-                if part.name in LANDMARK_TOOLS or part.name.startswith("mcp__"):
-                    self._landmark_calls.add(part.id)
-                    landmark = True
-            return REPLY, landmark
+            has_landmark = not isinstance(content, str) and self._note_calls(content)
+            return REPLY, has_landmark or body.stop_reason == "end_turn"
         if isinstance(content, str):
             if content.startswith(COMMAND_TAGS):
                 return COMMAND, True
             if content.startswith(_ECHOES):
                 return ASIDE, True
         elif answered := [part.tool_use_id for part in content if part.tool_use_id]:
+            if self._mode_calls:
+                self._note_switch(content)
             return RESULT, len(content) > len(answered) or not self._landmark_calls.isdisjoint(answered)
         self.permission_mode = line.permission_mode or self.permission_mode
         return ASIDE if line.is_meta else PROMPT, True
+
+    def _note_calls(self, parts: list[_Part]) -> bool:
+        """True if one of them is a landmark."""
+        found = False
+        for part in parts:
+            if part.name in LANDMARK_TOOLS or part.name.startswith("mcp__"):
+                self._landmark_calls.add(part.id)
+                found = True
+            elif part.name in _MODE_TOOLS:
+                self._mode_calls[part.id] = _MODE_TOOLS[part.name]
+        return found
+
+    def _note_switch(self, parts: list[_Part]) -> None:
+        """An approved plan ends plan mode in mid-turn, and no other record need say so."""
+        for part in parts:
+            if (mode := self._mode_calls.pop(part.tool_use_id, None)) and not part.is_error:
+                self.permission_mode = mode
 
     def _note(self, line: _Line) -> None:
         if line.type == "last-prompt":

@@ -198,3 +198,9 @@ def test_a_bounded_read_keeps_every_prompt_and_edit_and_the_newest_turns_whole()
 
 def test_folder_names_count_utf16_units():
     assert project_folder(samples.store_of("claude"), "/a/My_app.v2 é😀").name == "-a-My-app-v2----"
+
+
+def test_plan_mode_lasts_until_a_plan_is_approved():
+    t = Transcript().prompt(permissionMode="plan").call("ExitPlanMode", plan="x").result(REFUSAL, error=True)
+    assert t.read().pending.read_only
+    assert not t.call("ExitPlanMode", plan="y").result("Approved.").read().pending.read_only
