@@ -93,7 +93,7 @@ def read_session(session: str) -> dict[str, Any]:
     """One conversation. `session` is `agent:id`, a unique start of an id, `last`, or a transcript's path."""
     with _context(read_only=True) as context:
         status = context.find(session)
-        found = viewing.read(context, status)
+        found = viewing.masked(context, viewing.read(context, status))
         return context.as_json(status) | shapes.conversation(found, list(markdown.numbered(found.messages)))
 
 

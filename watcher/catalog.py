@@ -77,12 +77,12 @@ class Catalog:
                 # The main account's other variables would lead back to its own folders.
                 env = {key: value for key, value in self.env.items() if key not in agent.variables}
                 env[agent.variables[0]] = str(home(self.env) / self.expanded(extra.path))
-                found.append(replace(agent.stores(env)[0], name=name))
+                store = replace(agent.stores(env)[0], name=name)
+                # One store under two names would show every session twice.
+                if os.path.realpath(store.root) not in {os.path.realpath(known.root) for known in found}:
+                    found.append(store)
         command = (agent.program,) if agent.seeded_only else self._command(agent_id) or (agent.program,)
-        unique: dict[str, Store] = {}  # a store under two names would show every session twice
-        for store in found:
-            unique.setdefault(os.path.realpath(store.root), replace(store, command=command))
-        return list(unique.values())
+        return [replace(store, command=command) for store in found]
 
     def stores(self) -> list[Store]:
         found = []

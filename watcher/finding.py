@@ -62,7 +62,7 @@ def _by_path(path: Path, catalog: Catalog) -> Ref:
         open_regular(path).close()
         for agent_id in catalog.ids:
             agent, stores = catalog.agent(agent_id), catalog.stores_of(agent_id)
-            store = next((store for store in reversed(stores) if path.is_relative_to(store.root)), stores[0])
+            store = max(stores, key=lambda store: path.is_relative_to(store.root) * len(store.root.parts))
             if ref := agent.recognise(store, path):
                 return ref
     raise SegueError(f"{one_line(str(path), 300)} is not a transcript of any agent that Segue knows.", _LIST)

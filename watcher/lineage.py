@@ -63,7 +63,7 @@ def locate(side: Side, catalog: Catalog) -> Ref | None:
     """In the store where it was recorded, even if the variables now lead elsewhere."""
     with suppress(SegueError, OSError):
         agent = catalog.agent(side.label)
-        stores = catalog.stores_of(agent.id)
+        stores = sorted(catalog.stores_of(agent.id), key=lambda store: store.label != side.label)
         store = next((store for store in stores if str(store.root) == side.root), None)
         store = store or replace(stores[0], root=Path(side.root), name=side.label.partition("@")[2])
         if side.id and side.path:

@@ -19,12 +19,16 @@ def refreshed(ref: Ref, agent: Agent) -> Ref | None:
     for found in agent.touched(ref.store, ref.path):
         if found.id == ref.id:
             return found
-    listed = (found for found in agent.sessions(ref.store, ref.id) if found.id == ref.id)
-    return next(listed, None) or (agent.recognise(ref.store, ref.path) if _is_stray(ref) else None)
+    if is_stray(ref, agent):
+        return agent.recognise(ref.store, ref.path) if ref.path.is_file() else None
+    return next((found for found in agent.sessions(ref.store, ref.id) if found.id == ref.id), None)
 
 
-def _is_stray(ref: Ref) -> bool:
-    return not ref.path.is_relative_to(ref.store.root) and ref.path.is_file()
+def is_stray(ref: Ref, agent: Agent) -> bool:
+    """True of a transcript that was named by its path, and that its store does not hold."""
+    return not ref.path.is_relative_to(ref.store.root) and not any(
+        found.path == ref.path for found in agent.sessions(ref.store, ref.id)
+    )
 
 
 def look(ref: Ref, catalog: Catalog, index: Index, now: float, known: Owner | None = None) -> Status:

@@ -176,3 +176,18 @@ def test_edits_are_listed_with_their_state_on_disk(segue, project):
 )
 def test_a_real_refusal_is_in_the_ledger(segue, agent, sample):
     assert "refused" in [edit["outcome"] for edit in segue.json("edits", samples.only(agent, sample).key)]
+
+
+def test_damaged_records_are_a_warning_to_a_reader_and_are_left_alone(segue):
+    transcript = aged(0).reply()
+    places.data_folder().mkdir(parents=True)
+    (records := places.data_folder() / "records.sqlite").write_bytes(b"rubbish" * 999)
+    listed = segue("list", "--json")
+    assert (transcript.id in listed.stdout, "Move it away" in listed.stderr) == (True, True)
+    assert records.read_bytes() == b"rubbish" * 999
+
+
+def test_two_databases_in_one_folder_are_two_stores(segue):
+    ref = samples.only("opencode", "finished")
+    shutil.copy(ref.path, ref.path.with_name("opencode-dev.db"))
+    assert sorted(session["agent"] for session in segue.json("list", "--all")) == ["opencode", "opencode@dev"]

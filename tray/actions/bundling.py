@@ -51,7 +51,7 @@ class Unpacked(placing.Outcome, kw_only=True):
 
 def pack(context: Context, status: Status, *, mask: bool | None, work: bool) -> Bundle:
     mask = context.settings.mask_secrets if mask is None else mask
-    session = viewing.read(context, status, whole=True, mask=False)
+    session = viewing.read(context, status, whole=True)
     session = replace(session, cwd=session.cwd or status.glance.cwd)
     if not session.messages:
         raise SegueError("That session holds no conversation.", "`segue list` shows those that do.")

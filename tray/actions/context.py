@@ -50,7 +50,11 @@ class Context:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return self.fresh_lineage()
+        try:
+            return self.fresh_lineage()
+        except SegueError as error:  # sessions can be listed and read without it
+            self.warnings.append(str(error))
+            return Lineage(())
 
     def fresh_lineage(self) -> Lineage:
         return Lineage(link_seeded(self.records, self.catalog, save=not self._read_only))

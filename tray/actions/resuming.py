@@ -1,5 +1,6 @@
 """The handoff, with the checks that keep one agent in a folder at a time."""
 
+import shlex
 import time
 import zlib
 
@@ -19,7 +20,7 @@ from tray.actions.viewing import observed
 from watcher import places
 from watcher.index import Index
 from watcher.lineage import locate, whole_history
-from watcher.looking import look
+from watcher.looking import is_stray, look
 from watcher.records import Side
 from watcher.state import Status
 
@@ -130,11 +131,12 @@ def _repeated(
 
 
 def _show_command(context: Context, status: Status) -> str | None:
-    """It goes into the handshake unfenced, so only a plain id or path will do."""
-    in_store = status.ref.path.is_relative_to(status.ref.store.root)
-    name = status.key if in_store else str(status.ref.path)
-    whole = " --whole" if context.lineage.into(status.key) else ""
-    return f"segue show {name}{whole}" if is_plain_word(name) else None
+    """It goes into the handshake unfenced, so only a plain id will do, or a path that the person gave."""
+    ref, whole = status.ref, " --whole" if context.lineage.into(status.key) else ""
+    if not is_stray(ref, context.catalog.agent(status.label)):
+        return f"segue show {status.key}{whole}" if is_plain_word(status.key) else None
+    path = str(ref.path)
+    return f"segue show {shlex.quote(path)}{whole}" if path.isprintable() and "`" not in path else None
 
 
 def _warnings(context: Context, status: Status, outcome: Outcome, *, shared: bool) -> list[str]:
@@ -157,6 +159,8 @@ def reopen(context: Context, status: Status) -> Command:
     agent = context.catalog.agent(status.label)
     if (owner := agent.owner(status.ref, status.glance)) and owner.sole:
         raise SegueError(f"That session is still open in {agent.name}.", "Go on in its terminal.")
+    if not is_plain_word(status.ref.id):  # it came from a file, and is about to be an argument
+        raise SegueError("That session's id is not one that its agent would give.", "Hand it off instead.")
     programs.command(status.ref.store)
     cwd = placing.project_folder(None, status.glance.cwd)
     read_only = pipeline.read(status.ref, agent, pipeline.keep_for(0)).pending.read_only

@@ -1,6 +1,7 @@
 """Listing sessions, and reading one."""
 
 import time
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -54,16 +55,19 @@ def list_sessions(
     return statuses[: limit if limit is not None or everything else RECENT_COUNT]
 
 
-def read(context: Context, status: Status, *, whole: bool = False, mask: bool | None = None) -> Session:
-    """With `whole`, joined to the sessions that it was handed on from."""
+def read(context: Context, status: Status, *, whole: bool = False) -> Session:
+    """Unmasked. With `whole`, joined to the sessions that it was handed on from."""
     if whole:
-        session = whole_history(status.ref, context.catalog, context.lineage, None)
-    else:
-        session = pipeline.read(status.ref, context.catalog.agent(status.label))
-    if not (context.settings.mask_secrets if mask is None else mask):
+        return whole_history(status.ref, context.catalog, context.lineage, None)
+    return pipeline.read(status.ref, context.catalog.agent(status.label))
+
+
+def masked(context: Context, session: Session, wish: bool | None = None) -> Session:
+    """With no wish, as the settings say."""
+    if not (context.settings.mask_secrets if wish is None else wish):
         return session
     masker = Masker()
-    with pipeline.reading(status.ref.path):
+    with pipeline.reading(Path(session.id)):
         return with_losses(masker(session), {"secret": masker.count})
 
 
@@ -77,7 +81,7 @@ def observed(context: Context, key: str) -> disk.Observed:
 
 def edits(context: Context, status: Status) -> list[disk.Checked]:
     """Unmasked, since the text is compared with the files."""
-    session = read(context, status, mask=False)
+    session = read(context, status)
     return disk.check(
         ledger(replace(session, cwd=session.cwd or status.glance.cwd)), observed(context, status.key)
     )

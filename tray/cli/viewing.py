@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from converters import markdown
 from converters.ir import Message
@@ -104,11 +105,18 @@ def show(
     with options.working(read_only=True) as context:
         with progress("Reading the session"):
             status = context.find(session)
-            found = viewing.read(context, status, whole=whole, mask=mask)
-        chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
+            found = viewing.read(context, status, whole=whole)
         if as_json:
+            found = viewing.masked(context, found, mask)
+            chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
             print_json(context.as_json(status) | shapes.conversation(found, chosen))
             return
+        chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
+        # Only what is printed is masked, so that a few turns of a huge session come quickly.
+        found = viewing.masked(
+            context, replace(found, messages=tuple(m for _, m in chosen), earlier=()), mask
+        )
+        chosen = [(turn, message) for (turn, _), message in zip(chosen, found.messages, strict=True)]
         say(f"# {words.title(status, 200)}\n")
         say(
             f"{context.catalog.name(status.label)} · {status.glance.cwd} · {words.cause(status)} · {status.key}\n"

@@ -1,10 +1,14 @@
+import json
+import time
+from uuid import UUID
+
 import pytest
 
 from converters import ir, pipeline, walk
 from converters.agents import built_in
 from converters.agents.claude.store import project_folder
 from converters.edits.ledger import ledger
-from tests import building, samples
+from tests import building, handoffs, samples
 from tests.transcripts import REFUSAL, Transcript
 
 
@@ -204,3 +208,14 @@ def test_plan_mode_lasts_until_a_plan_is_approved():
     t = Transcript().prompt(permissionMode="plan").call("ExitPlanMode", plan="x").result(REFUSAL, error=True)
     assert t.read().pending.read_only
     assert not t.call("ExitPlanMode", plan="y").result("Approved.").read().pending.read_only
+
+
+def test_a_placement_has_fresh_uuids_whole_envelopes_a_current_time_and_no_model():
+    source = building.session(building.user("go", at=1e9), building.reply("ok", at=1e9))
+    before = time.time()
+    ref = handoffs.deliver(source, samples.store_of("claude")).ref
+    *records, _title = map(json.loads, ref.path.read_text().splitlines())
+    assert len({UUID(record["uuid"]) for record in records}) == 3
+    assert records[1]["message"]["id"].startswith("msg_")
+    assert records[1]["message"].keys() == {"id", "type", "role", "content", "stop_reason", "stop_sequence"}
+    assert ref.modified > before - 60  # Claude Code deletes by age
