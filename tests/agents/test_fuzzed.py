@@ -48,3 +48,16 @@ def test_a_long_gap_in_a_hermes_summary_hangs_nothing():
     summary = "Before" + " " * 2_000_000 + "after"
     ref = hermes.written(hermes.user(f"[CONTEXT SUMMARY]: {summary}\n--- END OF CONTEXT SUMMARY ---\nGo"))
     assert [message.text for message in pipeline.read(ref, built_in("hermes")).messages] == [summary, "Go"]
+
+
+def test_a_hermes_row_that_only_a_damaged_index_lists_is_passed_over():
+    ref = hermes.written(hermes.user("Go"), hermes.user("Lost", active=0, compacted=1))
+    # An index that SQLite has been made to forget keeps its entries through a deletion.
+    hermes.execute(
+        "PRAGMA writable_schema = ON; CREATE TABLE hidden AS SELECT * FROM sqlite_master WHERE type = 'index'"
+        " AND tbl_name = 'messages'; DELETE FROM sqlite_master WHERE name IN (SELECT name FROM hidden)"
+    )
+    hermes.execute("DELETE FROM messages WHERE content = 'Lost'")
+    hermes.execute("PRAGMA writable_schema = ON; INSERT INTO sqlite_master SELECT * FROM hidden")
+    session = pipeline.read(ref, built_in("hermes"))
+    assert [message.text for message in session.earlier + session.messages] == ["Go"]

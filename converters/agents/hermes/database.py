@@ -144,9 +144,8 @@ class Database:
 
     def was_compacted(self, key: int) -> bool:
         """Of a row that is no longer active. Otherwise the person undid it."""
-        return bool(
-            self._db.execute(f"SELECT {self._compacted} FROM messages WHERE id = ?", (key,)).fetchone()[0]
-        )
+        query = f"SELECT 1 FROM messages WHERE id = ? AND {self._compacted}"
+        return self._db.execute(query, (key,)).fetchone() is not None
 
     def folder(self, record: Record | None) -> str | None:
         """0.19.0 leaves `cwd` empty for the TUI, for branches and for continuations."""
