@@ -122,13 +122,15 @@ def _after_user(record: Record, following: Record | None) -> Glance | None:
 
 def _failure(record: Record) -> Glance:
     text, at = record.text, epoch(record.timestamp)
-    limits = record.quota_limits or {}
+    limits = record.quota_limits if isinstance(record.quota_limits, dict) else {}
     reason = _REASONS.get(str(record.api_error)) or _REASONS.get(str(record.error))
     if not reason and limits.get("status") == "rejected":
         reason = "usage-limit"
     if not reason and (record.api_error_is_transient or _is_throttle(text)):
         reason = "overloaded"
-    reason = reason or reason_for(text, record.api_error_status)
+    reason = reason or reason_for(
+        text, status if isinstance(status := record.api_error_status, int) else None
+    )
     resets_at = (epoch(limits.get("resetsAt")) or reset_time(text, at)) if reason == "usage-limit" else None
     return Glance(ending="stopped", reason=reason, detail=one_line(text, 200), resets_at=resets_at)
 

@@ -65,10 +65,10 @@ class Record(Struct, gc=False, rename="camel"):
     is_api_error_message: bool | None = None
     error: Any = None
     api_error: Any = None
-    api_error_status: int | None = None
-    api_error_is_transient: bool | None = None
-    quota_limits: dict[str, Any] | None = None
-    pending_background_agent_count: int | None = None
+    api_error_status: Any = None
+    api_error_is_transient: Any = None
+    quota_limits: Any = None
+    pending_background_agent_count: Any = None
     custom_title: str = ""
     ai_title: str = ""
     summary: Any = None

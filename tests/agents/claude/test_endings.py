@@ -75,3 +75,8 @@ def test_the_title_is_the_persons_then_the_agents_then_the_first_prompt():
         t.line(type="custom-title", customTitle="Mine").line(type="ai-title", aiTitle="X").probe().title
         == "Mine"
     )
+
+
+def test_a_detail_of_another_type_does_not_hide_the_failure():
+    t = Transcript().prompt().failure("You've hit your limit", apiErrorStatus="429", quotaLimits=[])
+    assert t.probe().reason == "usage-limit"
