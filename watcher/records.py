@@ -144,4 +144,4 @@ class Records:
     def tidy(self) -> None:
         old = [(time.time() - _FORGET_AFTER,)]
         self._write("DELETE FROM observed WHERE at < ?", old)
-        self._write("DELETE FROM notes WHERE at < ? AND name GLOB '*#*'", old)
+        self._write("DELETE FROM notes WHERE at < ? AND (name GLOB 'told:*' OR name GLOB 'hushed:*')", old)

@@ -51,3 +51,10 @@ def test_a_newer_version_is_refused_and_left_alone(tmp_path):
     with pytest.raises(SegueError, match="newer Segue"):
         records.note({"paused": 1})
     assert records.path.read_bytes() == before
+
+
+def test_tidying_forgets_old_endings_and_never_a_choice(tmp_path):
+    notes = "INSERT INTO notes VALUES ('told:a#1', 1, 1), ('ignored-project:/c#', 1, 1);"
+    records = stored(tmp_path, VERSION_1 + notes)
+    records.tidy()
+    assert records.notes().keys() == {"ignored-agent:pi", "ignored-project:/c#"}
