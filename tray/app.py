@@ -106,7 +106,9 @@ class App(Listener):
         if before is None or before.version != view.version:
             shown = [(s.key, s.signature, s.glance.title, s.glance.usage, s.may_wake) for s in view.statuses]
             content = hash((view.version[1], *shown))
-        seen, self._seen = self._seen, (content, view.now // _ALERT_EVERY, view.now // _REDRAW_EVERY)
+        resets = sum(1 for status in view.statuses if status.resets_at and status.resets_at <= view.now)
+        alerting, drawing = (view.now // _ALERT_EVERY, resets), (view.now // _REDRAW_EVERY, resets)
+        seen, self._seen = self._seen, (content, alerting, drawing)
         raised: list[Alert] = []
         if seen[:2] != self._seen[:2] or self._alerts.gathering:
             raised, withdrawn = self._alerts.review(

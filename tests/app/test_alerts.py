@@ -1,12 +1,15 @@
 """When Segue speaks up, and when it keeps quiet."""
 
 import signal
+import time
 
 import pytest
 
 from converters import marks
 from tests import samples
 from tests.lab import wait_until
+from watcher.alerts import FIRST_RUN
+from watcher.records import Records
 
 from . import sessions
 from .person import Person
@@ -109,9 +112,8 @@ def test_a_pause_holds_notifications_back_and_a_nearly_full_window_is_told_once(
 def test_after_the_reset_a_waiting_session_resumes_in_its_own_agent(desktop, person):
     person.start_segue()
     session = person.claude("shop").hit_limit(resets_in=4)
-    desktop.wait_for_notification("hit its usage limit")
     again = desktop.wait_for_notification("Claude Code has quota again")
-    assert desktop.notifications() == [again]
+    assert desktop.notifications() == [again]  # the limit's own has gone
     desktop.click_button("Resume in Claude Code", again)
     start = person.wait_for_start()
     assert (start["name"], start["cwd"]) == ("claude", str(session.cwd))
@@ -119,7 +121,8 @@ def test_after_the_reset_a_waiting_session_resumes_in_its_own_agent(desktop, per
 
 
 def test_after_the_reset_work_that_was_handed_on_is_brought_back(lab, desktop, person):
-    session = person.claude("shop").hit_limit(resets_in=8)
+    Records().note({FIRST_RUN: time.time() - 3600})
+    session = person.claude("shop").hit_limit(resets_in=0)
     lab.segue("resume", session.id, "--to", "codex", "--no-launch", check=True)
     (rollout,) = lab.home.glob(".codex/sessions/*/*/*/*.jsonl")
     sessions.codex_turn(rollout, "Now rename the cart")
@@ -133,3 +136,19 @@ def test_after_the_reset_work_that_was_handed_on_is_brought_back(lab, desktop, p
     placed = session.path.with_stem(start["argv"][1]).read_text(encoding="utf-8")
     assert start["argv"][1] != session.id
     assert placed.index('"Fix the parser"') < placed.index('"Now rename the cart"')
+
+
+def test_a_source_that_wakes_after_its_handoff_is_told_and_its_project_can_be_ignored(lab, desktop, person):
+    session = person.claude("shop").hit_limit()
+    owner = session.keep_open(lab)
+    lab.segue("resume", session.id, "--to", "codex", "--no-launch", check=True)
+    person.start_segue()
+    session.ask()
+    assert "handed to Codex" in desktop.wait_for_notification("shop: Claude Code is working again").body
+    desktop.click_button("Stop Claude Code")
+    assert owner.wait() == -signal.SIGTERM
+
+    desktop.click_menu("More", "Ignore shop")
+    desktop.wait_for_entry("Stop ignoring", "shop")
+    desktop.wait_for_icon("calm")
+    assert not {"Interrupted", "Recent"} & set(desktop.labels())
