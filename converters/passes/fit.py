@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from converters import tokens
-from converters.ir import Block, Session, ToolResult
+from converters.ir import Block, Session, ToolCall, ToolResult
 from converters.losses import with_losses
 from converters.passes import digest
 from converters.support.shedding import IMAGE_NOTE, OLD_OUTPUT, shorten, size, without_images
@@ -162,4 +162,6 @@ class _Fitting:
 def _squeezed(block: Block, longest: int) -> Block:
     if isinstance(block, ToolResult):
         return shorten(block, longest)
-    return rewritten(block, partial(without_middle, size=longest))
+    squeezed = rewritten(block, partial(without_middle, size=longest))
+    # However long an id is, the result is found by it.
+    return replace(squeezed, id=block.id) if isinstance(block, ToolCall) else squeezed

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from converters import pipeline
+from converters import ir, pipeline, walk
 from converters.agents import BUILT_IN, built_in
 from converters.errors import SegueError
 from converters.support import jsonl, salvage
-from tests import samples
+from tests import building, handoffs, samples
 from tests.agents.hermes import writing as hermes
 from tests.fuzz import checks
 
@@ -61,3 +61,11 @@ def test_a_hermes_row_that_only_a_damaged_index_lists_is_passed_over():
     hermes.execute("PRAGMA writable_schema = ON; INSERT INTO sqlite_master SELECT * FROM hidden")
     session = pipeline.read(ref, built_in("hermes"))
     assert [message.text for message in session.earlier + session.messages] == ["Go"]
+
+
+def test_a_call_with_a_long_id_keeps_its_result_when_it_is_squeezed(tmp_path):
+    call = building.call(ir.Shell("echo " + "word " * 5000), "call|" + "x" * 3000)
+    steps = building.user("Go"), building.reply(call), building.results(ir.ToolResult(call.id, "said"))
+    delivery = handoffs.deliver(building.session(*steps, cwd=tmp_path), samples.store_of("pi"), budget=1500)
+    found = pipeline.read(delivery.ref, built_in("pi"))
+    assert [result.text for _, result in walk.exchanges(found.messages)] == ["said"]
