@@ -64,7 +64,7 @@ def test_a_hermes_row_that_only_a_damaged_index_lists_is_passed_over():
 
 
 def test_a_call_with_a_long_id_keeps_its_result_when_it_is_squeezed(tmp_path):
-    call = building.call(ir.Shell("echo " + "word " * 5000), "call|" + "x" * 3000)
+    call = building.call(ir.Shell("echo " + "word " * 5000), "call|" + "x" * 30_000)
     steps = building.user("Go"), building.reply(call), building.results(ir.ToolResult(call.id, "said"))
     delivery = handoffs.deliver(building.session(*steps, cwd=tmp_path), samples.store_of("pi"), budget=1500)
     found = pipeline.read(delivery.ref, built_in("pi"))
