@@ -7,7 +7,7 @@ from itertools import islice
 from converters.agents.contract import Ref
 from converters.agents.opencode import store
 from converters.agents.opencode.probe import is_queued
-from converters.agents.opencode.records import Info, Part, Source, is_typed_command, title, unquoted
+from converters.agents.opencode.records import Info, Part, Source, as_sent, is_typed_command, title
 from converters.agents.opencode.tools import typed_call
 from converters.errors import SegueError
 from converters.ir import Block, Image, Pending, Reasoning, Session, Status, Text, ToolResult
@@ -120,7 +120,7 @@ class _Reader:
         attaches = any(part.mime in _INLINED for part in parts)
         for part in parts:
             if part.typed:
-                said.append(Text(unquoted(part.typed, self._source.header)))
+                said.append(Text(as_sent(part.typed)))
             elif part.synthetic and (task := re.match(_TASK, part.text)):  # from a background subagent
                 self.settled.add(self._delegated.get(task[1], task[1]))
                 context.append(Text(task[4]))

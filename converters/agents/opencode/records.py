@@ -149,13 +149,9 @@ def is_typed_command(message: Info, parts: list[Part]) -> bool:
     return not (message.finish or message.error) and [part.tool for part in parts] == ["bash"]
 
 
-def unquoted(text: str, header: Header) -> str:
-    """Without the quotes that `opencode run` puts round an argument with a space in it."""
-    inner = text[1:-1]
-    if text[:1] == text[-1:] == '"' and " " in inner and '"' not in inner.replace('\\"', ""):
-        if header.is_scripted or marks.is_own(inner):
-            return inner.replace('\\"', '"')
-    return text
+def as_sent(text: str) -> str:
+    """`opencode run` quotes an argument with a space in it. The model saw those, so only Segue's words lose them."""
+    return text[1:-1] if text[:1] == text[-1:] == '"' and marks.is_own(text[1:-1]) else text
 
 
 def title(source: Source) -> str:
@@ -165,4 +161,4 @@ def title(source: Source) -> str:
         return named
     first = next(source.messages(), None)
     prompts = [part.typed for part in source.parts(first) if part.typed] if first else []
-    return unquoted(prompts[0], source.header) if prompts else ""
+    return prompts[0].strip('"' * source.header.is_scripted) if prompts else ""

@@ -92,9 +92,9 @@ def test_only_what_was_typed_is_a_prompt():
     assert found.pending.read_only
 
 
-def test_quotes_come_off_only_where_opencode_run_added_them():
+def test_the_quotes_of_opencode_run_come_off_only_segues_own_words():
     scripted = json.dumps([{"permission": "question", "pattern": "*", "action": "deny"}])
-    assert read(user(r'"say \"hi\""'), permission=scripted).last_prompt == 'say "hi"'
+    assert read(user('"say hi"'), permission=scripted).last_prompt == '"say hi"'
     assert read(user('"to be"'), user(f'"{marks.FIRST_PROMPT}"'), name="ses_two").last_prompt == '"to be"'
 
 
