@@ -27,7 +27,7 @@ _PIPE = "-"
 @options.mask
 @options.as_json
 def pack(session: str, output: str, *, no_work: bool, force: bool, mask: bool | None, as_json: bool) -> None:
-    """Put a session and its uncommitted work in one file, for another machine."""
+    """Put a session and its uncommitted work in one file."""
     from converters.bundles import envelope
     from tray.actions import bundling
 

@@ -47,7 +47,7 @@ def autostart(wish: str, *, systemd: bool, as_json: bool) -> None:
 @click.command()
 @options.as_json
 def doctor(*, as_json: bool) -> None:
-    """Check what works on this machine, and say how to mend the rest."""
+    """Check what works here, and say how to mend the rest."""
     from tray.doctor import examine
 
     with options.working() as context, progress("Checking"):
