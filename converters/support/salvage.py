@@ -12,7 +12,8 @@ _ATTEMPTS = 200  # each failed one may cost a pass over the line
 def salvage(line: bytes) -> tuple[list[bytes], bool]:
     """Each record as clean JSON, and whether anything else on the line was damaged."""
     pieces = re.split(b"\0+", line)
-    damaged = len(pieces) > 1
+    if damaged := len(pieces) > 1:  # stray UTF-16 makes a piece of every letter
+        pieces = [piece for piece in pieces if b"{" in piece]
     found: list[bytes] = []
     for piece in pieces:
         records, whole = _records(piece.decode(errors="replace").strip().lstrip("\ufeff"))

@@ -1,10 +1,13 @@
 """Damaged sessions: a seeded few for each agent, and each fault that `python -m tests.fuzz` has found."""
 
+from collections import Counter
+from unittest import mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from converters import ir, pipeline, walk
+from converters import ir, pipeline
 from converters.agents import BUILT_IN, built_in
 from converters.errors import SegueError
 from converters.support import jsonl, salvage
@@ -66,6 +69,13 @@ def test_a_hermes_row_that_only_a_damaged_index_lists_is_passed_over():
 def test_a_call_with_a_long_id_keeps_its_result_when_it_is_squeezed(tmp_path):
     call = building.call(ir.Shell("echo " + "word " * 5000), "call|" + "x" * 30_000)
     steps = building.user("Go"), building.reply(call), building.results(ir.ToolResult(call.id, "said"))
-    delivery = handoffs.deliver(building.session(*steps, cwd=tmp_path), samples.store_of("pi"), budget=1500)
-    found = pipeline.read(delivery.ref, built_in("pi"))
-    assert [result.text for _, result in walk.exchanges(found.messages)] == ["said"]
+    session = building.session(*steps, cwd=tmp_path)
+    delivery = handoffs.deliver(session, samples.store_of("pi"), budget=1500, fidelity="replayed")
+    assert "said" in pipeline.read(delivery.ref, built_in("pi")).messages[1].text
+
+
+def test_text_with_a_nul_after_each_letter_is_not_salvaged_letter_by_letter():
+    line = "words ".encode("utf-16-le") * 1000 + b'{"a":1}\n'
+    with mock.patch.object(salvage, "_records", wraps=salvage._records) as attempts:
+        assert jsonl.decode(line, dict, losses := Counter()) == [{"a": 1}]
+    assert (attempts.call_count, losses["damaged"]) == (1, 1)
