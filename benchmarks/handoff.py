@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from . import stores
-from .measuring import MB, SEGUE, compared, describe_machine, medians, peer, run, scratch_home
+from .measuring import MB, compared, describe_machine, medians, peer, run, scratch_home, segue
 
 ROUNDS = {5: 15, 50: 7, 500: 3}
 
@@ -40,7 +40,9 @@ def measure(size, rival):
             return measured
 
         def ours():
-            measured = placing(SEGUE, "resume", f"claude:{session}", "--to", "codex", "--no-launch", "--json")
+            measured = placing(
+                segue(), "resume", f"claude:{session}", "--to", "codex", "--no-launch", "--json"
+            )
             outcome = json.loads(measured[2])
             assert (outcome["fidelity"], outcome["reopened"]) == ("native", False)
             return measured

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from . import stores
-from .measuring import MB, SEGUE, compared, describe_machine, medians, peer, run, scratch_home
+from .measuring import MB, compared, describe_machine, medians, peer, run, scratch_home, segue
 
 SESSIONS = 2000
 
@@ -17,7 +17,7 @@ def main():
         size = sum(file.stat().st_size for file in home.glob(".claude/projects/*/*.jsonl")) / MB
 
         def ours():
-            measured = run([SEGUE, "list", "--all", "--json"], home)
+            measured = run([segue(), "list", "--all", "--json"], home)
             assert len(json.loads(measured[2])) == SESSIONS
             return measured
 

@@ -6,13 +6,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from tests.lab.drivers.common import INSTALLED
+from tests.lab.guard import CHECKOUT
 
-SEGUE = Path(sys.executable).with_name("segue")
 MB = 1_000_000
 # A child inherits its parent's peak memory, so a tiny program in between does the measuring.
 GO_BETWEEN = """
@@ -34,6 +34,16 @@ def peer(requirement, program):
             [folder / "bin/pip", "install", "-q", requirement], check=True, stderr=subprocess.DEVNULL
         )
     return folder / "bin" / program
+
+
+@cache
+def segue():
+    """This checkout, installed as the peers are: by pip, alone in an environment."""
+    folder = INSTALLED / "peers/segue"
+    if not folder.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([folder / "bin/pip", "install", "-q", CHECKOUT], check=True, stderr=subprocess.DEVNULL)
+    return folder / "bin/segue"
 
 
 @contextmanager
@@ -84,9 +94,3 @@ def describe_machine():
     print(
         f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}"
     )
-
-
-def timed(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started

@@ -43,6 +43,7 @@ class Git:
             "GIT_NO_LAZY_FETCH": "1",
             "LC_ALL": "C",
         }
+        self._options: list[str] = []
         # Even `status` runs a clean filter, and filters can only be switched off by name.
         keys = self.run("config", "-z", "--name-only", "--list").split(b"\0")
         filters = {os.fsdecode(key).rpartition(".")[0] for key in keys if key.startswith(b"filter.")}
@@ -51,6 +52,8 @@ class Git:
         self._env["GIT_CONFIG_COUNT"] = str(len(settings))
         for number, (key, value) in enumerate(settings.items()):
             self._env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+            # Git before 2.31 ignores those variables; `-c` alone cannot say a name that holds `=`.
+            self._options += [] if "=" in key else ["-c", f"{key}={value}"]
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         import shutil
@@ -62,7 +65,7 @@ class Git:
             raise SegueError("git is not on the PATH.", "Install it, then try again.")
         try:
             done = subprocess.run(
-                [program, "--no-pager", *args],
+                [program, "--no-pager", *self._options, *args],
                 cwd=self._folder,
                 env=self._env | dict(env or {}),
                 input=stdin,
