@@ -9,12 +9,12 @@ from converters.ir import Block, Image, Message, ToolCall, ToolResult
 
 # Units a byte. Capitals and digits weigh most, which is what keeps base64 and hashes from being underrated.
 _UNIT = 0.15  # tokens
-_WEIGHTS = {" ": 1, string.ascii_lowercase: 2, string.digits + "\n": 7, string.ascii_uppercase: 8}
+_WEIGHTS = {" ": 1, string.ascii_lowercase: 2, "\n": 7, string.digits: 8, string.ascii_uppercase: 9}
 _OTHER = 5  # punctuation, and each byte beyond ASCII: so a CJK character counts as over two tokens
 _UNITS = bytes(
     next((units for members, units in _WEIGHTS.items() if chr(b) in members), _OTHER) for b in range(256)
 )
-_RUN = 8000  # bytes whose units cannot add up past Adler-32's modulus
+_RUN = 7000  # bytes whose units cannot add up past Adler-32's modulus
 _MESSAGE, _TOOL_BLOCK = 24, 24  # framing, and room for the labels that later passes add
 
 
