@@ -156,6 +156,7 @@ def uv():
 
 
 @pytest.fixture(autouse=True)
-def _no_outside_processes(monkeypatch):
+def _no_outside_processes():
     """Code run in this process finds no agent's process. That is tested inside the lab."""
-    monkeypatch.setattr(psutil, "pids", list)
+    with mock.patch.object(psutil, "pids", list):
+        yield

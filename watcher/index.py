@@ -26,11 +26,20 @@ class Index:
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._db: sqlite3.Connection | None = None
+        self._loaded: dict[tuple[str, str], tuple[bytes]] | None = None
         self._unsaved: dict[str, tuple[str, str, bytes]] = {}
 
+    def preload(self) -> None:
+        """For a caller that is about to ask for nearly everything, and will not be here long."""
+        rows = self._using(lambda db: db.execute("SELECT key, revision, glance FROM glances").fetchall())
+        self._loaded = {(key, revision): (glance,) for key, revision, glance in rows or ()}
+
     def get(self, ref: Ref) -> Glance | None:
-        query = "SELECT glance FROM glances WHERE key = ? AND revision = ?"
-        row = self._using(lambda db: db.execute(query, (ref.key, ref.revision)).fetchone())
+        query, wanted = "SELECT glance FROM glances WHERE key = ? AND revision = ?", (ref.key, ref.revision)
+        if self._loaded is None:
+            row = self._using(lambda db: db.execute(query, wanted).fetchone())
+        else:
+            row = self._loaded.get(wanted)
         with suppress(msgspec.DecodeError, TypeError, UnicodeDecodeError):
             return _GLANCE.decode(row[0]) if row else None
         return None

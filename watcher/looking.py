@@ -58,6 +58,8 @@ def survey(
     """Every conversation changed since a time, and those that could not be read."""
     now = time.time()
     statuses, unreadable = [], []
+    if not since:
+        index.preload()
     for store in stores:
         for ref in catalog.sessions(store) or ():
             if ref.modified < since:

@@ -1,32 +1,46 @@
 """Where Segue keeps its own files."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-
-import platformdirs
+from typing import Literal
 
 from converters.errors import SegueError
 from converters.support import files
 
+_UNDER_HOME = {"config": ".config", "data": ".local/share", "state": ".local/state", "cache": ".cache"}
 _LOCK_PATIENCE = 300  # seconds
 
 
+def _folder(kind: Literal["config", "data", "state", "cache"]) -> Path:
+    if (
+        sys.platform == "linux"
+    ):  # as platformdirs would answer, without the imports that it costs every command
+        given = Path(os.environ.get(f"XDG_{kind.upper()}_HOME", ""))
+        return (given if given.is_absolute() else Path.home() / _UNDER_HOME[kind]) / "segue"
+    import platformdirs
+
+    folder: Path = getattr(platformdirs, f"user_{kind}_path")("segue", appauthor=False)
+    return folder
+
+
 def settings_file() -> Path:
-    return platformdirs.user_config_path("segue", appauthor=False) / "settings.toml"
+    return _folder("config") / "settings.toml"
 
 
 def data_folder() -> Path:
     """What cannot be made again: the record of handoffs, briefs and patches."""
-    return platformdirs.user_data_path("segue", appauthor=False)
+    return _folder("data")
 
 
 def state_folder() -> Path:
-    return platformdirs.user_state_path("segue", appauthor=False)
+    return _folder("state")
 
 
 def index_file() -> Path:
-    return platformdirs.user_cache_path("segue", appauthor=False) / "index.sqlite"
+    return _folder("cache") / "index.sqlite"
 
 
 def brief_file(handoff_id: str) -> Path:

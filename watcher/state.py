@@ -1,5 +1,6 @@
 """From evidence to state: one pure function, and the record that it fills."""
 
+from functools import partial
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -86,9 +87,7 @@ def _unsettled(glance: Glance, now: float) -> bool:
 
 
 def judge(ref: Ref, glance: Glance, owner: Owner | None, now: float, stall_after: float) -> Status:
-    def status(state: State, reason: Reason | None = None, *, stalled: bool = False) -> Status:
-        return Status(ref, glance, owner, state, reason, stalled)
-
+    status = partial(Status, ref, glance, owner)
     match glance.ending:
         case "ready":
             return status("ready")

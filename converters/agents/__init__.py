@@ -1,5 +1,6 @@
 """The table of agents. Each is imported only when it is needed."""
 
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -19,6 +20,7 @@ BUILT_IN = {
 DEMO = ("claude", "codex")
 
 
+@cache
 def built_in(agent_id: str) -> Agent:
     agent: Agent = import_module(BUILT_IN[agent_id]).AGENT
     return agent

@@ -55,7 +55,7 @@ class Ref(Struct, frozen=True):
 def file_ref(store: Store, session_id: str, path: Path | str) -> Ref | None:
     """For a session that is one file; None unless that is a regular file."""
     found = fingerprint(path)
-    return found and Ref(store, session_id, Path(path), *found)
+    return found and Ref(store, session_id, path if isinstance(path, Path) else Path(path), *found)
 
 
 def placed_ref(store: Store, session_id: str, path: Path) -> Ref:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from converters.errors import SegueError
-from converters.support.programs import DETACHED
+from converters.support.programs import DETACHED, which
 
 _QUICK = 3  # seconds, for what a handoff can do without
 _INERT = {
@@ -56,12 +56,9 @@ class Git:
             self._options += [] if "=" in key else ["-c", f"{key}={value}"]
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        import shutil
         import subprocess
 
-        # By full path: Windows would look in the repository first.
-        program = shutil.which("git", path=self._env.get("PATH", os.defpath))
-        if not program or not Path(program).is_absolute():
+        if not (program := which("git", self._env)):
             raise SegueError("git is not on the PATH.", "Install it, then try again.")
         try:
             done = subprocess.run(

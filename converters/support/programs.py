@@ -1,8 +1,9 @@
 """Running an agent's own program, for its import and the like."""
 
 import os
+import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,11 +21,26 @@ _INPUT = "segue-import-"
 _ABANDONED_AFTER = 600  # seconds; far longer than a program is given
 
 
+def which(program: str, env: Mapping[str, str]) -> Path | None:
+    """Only absolute folders are searched, so that a project cannot stand in for a program."""
+    suffixes = [""]
+    if sys.platform == "win32":
+        known = (env.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD").lower().split(";")
+        suffixes = [""] if Path(program).suffix.lower() in known else known
+    folders = [
+        folder for folder in map(Path, env.get("PATH", os.defpath).split(os.pathsep)) if folder.is_absolute()
+    ]
+    for folder in folders if Path(program).name == program else [Path()]:
+        for suffix in suffixes:
+            if os.access(path := folder / (program + suffix), os.X_OK) and path.is_file():
+                return path.absolute()
+    return None
+
+
 def installed(store: Store) -> str | None:
     """The full path of the store's program, if it can be found."""
-    import shutil
-
-    return shutil.which(store.command[0], path=store.env.get("PATH", os.defpath))
+    found = which(store.command[0], store.env)
+    return str(found) if found else None
 
 
 def command(store: Store) -> list[str]:

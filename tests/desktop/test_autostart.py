@@ -1,5 +1,6 @@
 import plistlib
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,6 @@ import pytest
 from converters.errors import SegueError
 from tests.lab import wait_until
 from tray.desktop import autostart, environment
-from watcher import places
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would reach the real system")
 
@@ -69,7 +69,7 @@ def test_a_folder_that_cannot_be_written_gets_a_clear_error(home):
 
 
 def test_macos_gets_a_launch_agent_that_respects_quit(home, monkeypatch):
-    places.state_folder()  # platformdirs settles on a system when first imported
+    import_module("platformdirs")  # it settles on a system when first imported
     install_at(monkeypatch, "/Apps & More/segue")
     monkeypatch.setattr(sys, "platform", "darwin")
     assert autostart.enable().enabled

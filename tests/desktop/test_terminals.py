@@ -1,6 +1,7 @@
 import os
 import re
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -8,7 +9,6 @@ from converters.errors import SegueError
 from tray.desktop import environment, launch, sharing
 from tray.desktop.shims import direct_command
 from tray.desktop.terminals import NoTerminalError, find_terminal, open_terminal
-from watcher import places
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="stands shell scripts in for Linux programs")
 
@@ -87,7 +87,7 @@ def test_a_missing_folder_is_not_blamed_on_the_terminal(install, home):
 
 def test_macos_opens_a_private_command_file(install, home, monkeypatch):
     install("open")
-    places.state_folder()  # platformdirs settles on a system when first imported
+    import_module("platformdirs")  # it settles on a system when first imported
     monkeypatch.setattr(sys, "platform", "darwin")
     open_terminal(["agent", "secret words"], home, preferred="iTerm")
     (script,) = home.rglob("*.command")

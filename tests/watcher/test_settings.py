@@ -1,10 +1,11 @@
 import re
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from converters.errors import SegueError
-from watcher import settings
+from watcher import places, settings
 
 
 def parse(text, encoding="utf-8"):
@@ -57,3 +58,17 @@ def test_the_last_good_settings_outlive_the_process():
     path.write_text("budget = ")
     loaded, mistake = settings.load()
     assert (loaded.budget, "line 1" in str(mistake)) == (9000, True)
+
+
+@pytest.mark.parametrize("variable", ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"])
+def test_segues_folders_are_those_of_platformdirs(monkeypatch, tmp_path, variable):
+    monkeypatch.setenv(variable, str(tmp_path))
+    theirs = platformdirs.PlatformDirs("segue", appauthor=False)
+    assert (places.settings_file().parent, places.data_folder()) == (
+        theirs.user_config_path,
+        theirs.user_data_path,
+    )
+    assert (places.state_folder(), places.index_file().parent) == (
+        theirs.user_state_path,
+        theirs.user_cache_path,
+    )

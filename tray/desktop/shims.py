@@ -1,6 +1,5 @@
 """Finding a program, and getting past Windows' .cmd shims, which parse their arguments a second time."""
 
-import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
@@ -8,24 +7,15 @@ from pathlib import Path
 
 from converters.errors import SegueError
 from converters.support import files
+from converters.support.programs import which
 
 _NPM_TARGET = re.compile(r'"%(?:dp0%|~dp0)\\([^"%]+)"\s+%\*')
 _CMD_SYNTAX = re.compile(r'["%&|<>^!()\r\n]')
 
 
 def _locate(program: str, env: Mapping[str, str]) -> Path:
-    """Only absolute folders are searched, so that a project cannot stand in for a program."""
-    suffixes = [""]
-    if sys.platform == "win32":
-        known = (env.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD").lower().split(";")
-        suffixes = [""] if Path(program).suffix.lower() in known else known
-    folders = [
-        folder for folder in env.get("PATH", os.defpath).split(os.pathsep) if Path(folder).is_absolute()
-    ]
-    for folder in folders if Path(program).name == program else [""]:
-        for suffix in suffixes:
-            if (path := Path(folder, program + suffix)).is_file() and os.access(path, os.X_OK):
-                return path.absolute()
+    if found := which(program, env):
+        return found
     raise SegueError(f"The program {program} was not found.", "Install it, or put its folder on the PATH.")
 
 
