@@ -52,7 +52,9 @@ def touched(store: Store, path: Path) -> Iterator[Ref]:
 def recognise(store: Store, path: Path) -> Ref | None:
     if legacy.is_legacy(path):
         types = {message.type for message in genai.chat_document(path, genai.ChatMessage, Counter())[1]}
-        return file_ref(store, genai.chat_id(path) or "", path) if genai.is_qwens(path, types) else None
+        return (
+            file_ref(store, genai.chat_id(path) or "", path) if genai.is_from("qwen", path, types) else None
+        )
     for record in islice(jsonl.records(path, Record), 200):
         if record.is_conversation and record.uuid and record.parts and _ID.fullmatch(record.session_id or ""):
             return file_ref(store, str(record.session_id), path)

@@ -1,0 +1,50 @@
+"""The chat format that one agent inherited from another, and that neither folder may own."""
+
+from converters.support.genai.chats import ChatMessage, after_chat_reply
+from converters.support.genai.content import (
+    ACKNOWLEDGEMENT,
+    BANG,
+    SHELL,
+    Part,
+    after_results,
+    encoded,
+    encoded_response,
+    parts_of,
+    results,
+    text_of,
+)
+from converters.support.genai.locations import (
+    ChatDocument,
+    chat_document,
+    chat_files,
+    chat_id,
+    hashed_folder,
+    is_chat,
+    is_from,
+    project_hash,
+)
+from converters.support.genai.turns import Turns
+
+__all__ = [
+    "ACKNOWLEDGEMENT",
+    "BANG",
+    "SHELL",
+    "ChatDocument",
+    "ChatMessage",
+    "Part",
+    "Turns",
+    "after_chat_reply",
+    "after_results",
+    "chat_document",
+    "chat_files",
+    "chat_id",
+    "encoded",
+    "encoded_response",
+    "hashed_folder",
+    "is_chat",
+    "is_from",
+    "parts_of",
+    "project_hash",
+    "results",
+    "text_of",
+]

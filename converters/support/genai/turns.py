@@ -1,0 +1,118 @@
+"""From parts and chat records to a history."""
+
+from collections import Counter, deque
+
+from msgspec.structs import replace
+
+from converters.ir import Block, Edit, Origin, Text, ToolCall, ToolResult, Write
+from converters.support.genai.chats import ChatMessage
+from converters.support.genai.content import Function, Part, blocks, results, text_of
+from converters.support.history import History
+from converters.support.toolbox import Toolbox
+
+_ATTACHED = "--- Content from referenced files ---"
+
+
+class Turns:
+    """Puts parts into a `History`, with one result for each call."""
+
+    def __init__(self, tools: Toolbox, keep: int | None) -> None:
+        self.history = History(keep)
+        self.planning = False
+        self.background: set[str] = set()  # the calls whose results say that they run on
+        self._tools = tools
+        self._calls: dict[str, ToolCall] = {}  # of the last reply, by stored id
+        self._answered: set[str] = set()
+        self._held: dict[str, tuple[ToolResult, float | None]] = {}
+        self._unnamed: dict[str, deque[str]] = {}  # ids made up for calls that had none, by tool
+        self._made_up = 0
+
+    def prompt(self, parts: list[Part], typed: str, at: float | None) -> None:
+        """`typed`, where it is known, is the person's text from before the agent expanded it."""
+        cut = next((n for n, part in enumerate(parts) if (part.text or "").strip() == _ATTACHED), len(parts))
+        said, attached = parts[:cut], [part for part in parts[cut:] if part.text]
+        if typed and typed != (sent := text_of(said)):
+            if typed not in sent or len(sent) > len(typed) + 100:  # more than a label was added
+                attached = [Part(sent), *attached]
+            said = [Part(typed), *(part for part in said if not part.text)]
+        self.settle()
+        media = [part for part in parts[cut:] if not part.text]
+        self.history.user(blocks(said + media, self.history.losses), at)
+        if attached:
+            self.history.user([Text(text_of(attached).strip())], at, "context")
+
+    def context(self, parts: list[Part], at: float | None, origin: Origin = "context") -> None:
+        self.settle()
+        self.history.user(blocks(parts, self.history.losses), at, origin)
+
+    def reply(self, parts: list[Part], at: float | None) -> None:
+        self.settle()
+        self._calls, self._answered, self._unnamed = {}, set(), {}
+        found: list[Block] = []
+        for part in parts:
+            call = part.function_call
+            found += [self._call(call)] if call else blocks([part], self.history.losses)
+        self.history.assistant(found, at)
+
+    def chat_reply(self, message: ChatMessage, at: float | None) -> None:
+        """Its own copies of its results stand only if no later message holds them."""
+        parts, calls = message.parts, message.tool_calls or []
+        if not any(part.thought for part in parts):
+            thoughts = [": ".join(filter(None, (t.subject, t.description))) for t in message.thoughts or ()]
+            parts = [*(Part(thought, True) for thought in thoughts), *parts]
+        if not any(part.function_call for part in parts):
+            parts += [Part(function_call=Function(call.id, call.name, call.args)) for call in calls]
+        self.reply(parts, at)
+        for call in calls:
+            for response, result in results(call.answer, Counter()):
+                if not response.id or not call.id or response.id == call.id:
+                    self._held[call.id or self._stored_id(response)] = result, at
+
+    def _call(self, given: Function) -> ToolCall:
+        stored = given.id
+        if not stored:
+            self._made_up += 1
+            stored = f"call-{self._made_up}"
+            self._unnamed.setdefault(given.name, deque()).append(stored)
+        call = self._tools.call(stored.removeprefix(f"{given.name}__") or stored, given.name, given.args)
+        if stored in self.background and hasattr(call.action, "background"):
+            call = replace(call, action=replace(call.action, background=True))
+        self._calls[stored] = call
+        return call
+
+    def _stored_id(self, response: Function) -> str:
+        waiting = self._unnamed.get(response.name)
+        if waiting and response.id not in self._calls:
+            return waiting.popleft()
+        return response.id or ""
+
+    def answers(self, parts: list[Part], at: float | None) -> None:
+        for response, result in results(parts, self.history.losses):
+            if stored := self._stored_id(response):
+                self._result(stored, result, at)
+
+    def settle(self) -> None:
+        """Add the results that only their reply holds."""
+        for stored, (result, at) in self._held.items():
+            self._result(stored, result, at)
+        self._held = {}
+
+    def _result(self, stored: str, result: ToolResult, at: float | None) -> None:
+        if stored in self._answered:
+            return
+        self._answered.add(stored)
+        if call := self._calls.get(stored):
+            result = replace(result, call_id=call.id)
+            self._follow_mode(call, result)
+        self.history.result(result, at)
+
+    def _follow_mode(self, call: ToolCall, result: ToolResult) -> None:
+        """Neither agent stores its mode, so only its calls show it."""
+        if call.name == "exit_plan_mode":
+            self.planning = not result.text.startswith(
+                ("Plan approved", "User approved", "User has approved")
+            )
+        elif call.name == "enter_plan_mode" and not result.failed:
+            self.planning = True
+        elif isinstance(call.action, Write | Edit) and not result.failed:
+            self.planning &= call.action.path.endswith(".md")  # the plan itself may be written
