@@ -163,6 +163,7 @@ def write_session(home, cwd, size, seed=1, *, limited=True, age=0):
         while transcript.size < size:
             transcript.turn(transcript.prose(25), size)
         if limited:
+            transcript.at = max(transcript.at, time.time() - age - 10)
             transcript.prompt(LAST_PROMPT)
             transcript.step()
             transcript.hit_limit()

@@ -106,7 +106,7 @@ def tray(lab):
         desktop.wait_for_entry(project.name)
         clicked = send_click(lab, desktop, "Resume in Codex")
         seconds = float(wait_until(started.read_text)) - clicked
-        time.sleep(7)
+        time.sleep(3)
         return seconds
 
     report("Click to the terminal starting, 5 MB", [click(5, seed) for seed in range(1, 6)])

@@ -1,12 +1,10 @@
 """What a click on the menu or a notification does. Each runs on a thread of its own, and ends in a notice."""
 
-import gc
 import logging
 import shlex
-import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from converters.errors import SegueError
 from tray import words
@@ -17,7 +15,7 @@ from tray.desktop.environment import own_command
 from tray.desktop.notices import Button, Notice
 from tray.desktop.sharing import copy_text, open_file
 from tray.failures import explain
-from watcher import logs, pulse, settings
+from watcher import logs, memory, pulse, settings
 from watcher.state import Status
 
 log = logging.getLogger("segue")
@@ -54,7 +52,7 @@ class Clicks:
             finally:
                 self._running.discard(name)
                 self._redraw()
-                _return_memory()
+                memory.give_back()
 
         return run
 
@@ -149,13 +147,3 @@ class Clicks:
 
     def open_settings(self) -> None:
         open_file(settings.ensure_file())
-
-
-def _return_memory() -> None:
-    """A handoff's peak would otherwise stay with the tray for good."""
-    gc.collect()
-    if sys.platform == "linux":
-        import ctypes
-
-        with suppress(OSError, AttributeError):  # only glibc has it
-            ctypes.CDLL(None).malloc_trim(0)

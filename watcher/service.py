@@ -1,6 +1,5 @@
 """The running watcher: file events and a timer drive the tracker, and events go out to a listener."""
 
-import gc
 import logging
 import os
 import threading
@@ -15,7 +14,7 @@ from converters.agents.contract import Store
 from converters.errors import SegueError
 from converters.support import processes
 from converters.support.files import fingerprint
-from watcher import logs, places, pulse, settings
+from watcher import logs, memory, places, pulse, settings
 from watcher.catalog import Catalog
 from watcher.index import Index
 from watcher.lineage import Lineage, link_seeded
@@ -65,6 +64,7 @@ class Service:
     def __init__(
         self, env: Mapping[str, str], *listeners: Listener, clock: Callable[[], float] = time.time
     ) -> None:
+        memory.prepare()
         self._env, self._listeners, self._clock = env, listeners, clock
         self._awake, self._stopped = threading.Event(), threading.Event()
         self._settings_file, self._poke_file = places.settings_file(), pulse.poke_file()
@@ -84,7 +84,6 @@ class Service:
 
     def run(self) -> None:
         """Until `stop`."""
-        gc.enable()
         self.start()
         try:
             indexed = False
@@ -92,6 +91,7 @@ class Service:
                 wait = self.round()
                 if not indexed and not self._tracker.behind:
                     indexed = True
+                    memory.give_back()
                     self._each(lambda listener: listener.indexed())
                 if wait and self._awake.wait(wait):
                     self._stopped.wait(_BREATH)
