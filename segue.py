@@ -36,7 +36,7 @@ from converters.support.files import publish
 from converters.support.history import History
 from converters.support.toolbox import Toolbox, mapped
 from tray import shapes
-from tray.actions import resuming, viewing
+from tray.actions import listing, resuming, viewing
 from tray.actions.context import Context
 
 __all__ = [
@@ -85,7 +85,7 @@ def list_sessions(
     """Recent sessions, interrupted ones first. `everything` lifts the limits on age and count."""
     with _context() as context:
         folder = cwd and os.path.realpath(cwd)
-        found = viewing.list_sessions(context, everything=everything, agent=agent, cwd=folder, limit=limit)
+        found = listing.list_sessions(context, everything=everything, agent=agent, cwd=folder, limit=limit)
         return [context.as_json(status) for status in found]
 
 

@@ -1,7 +1,6 @@
 """A handoff, from a stored session to a placed one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -26,6 +25,7 @@ from converters.passes.repair import repair
 from converters.passes.translate import translate
 from converters.secrets import Masker
 from converters.support import files, jsonl
+from converters.support.files import reading
 from converters.text import one_line
 from converters.verify import verify
 
@@ -71,21 +71,6 @@ def default_budget(target: Agent) -> int:
 def keep_for(budget: int) -> int:
     """The characters to read whole: more than any budget of that size can hold."""
     return max(4 * budget, 64_000)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SegueError(
-            f"Cannot read {path}: {error.strerror}.", "Check the file and its permissions."
-        ) from error
-    except RecursionError:
-        raise SegueError(
-            f"{path} has JSON nested far deeper than the 100 levels that Segue is sure to read.",
-            "Copy the file without that record, and name the copy.",
-        ) from None
 
 
 def read(ref: Ref, agent: Agent, keep: int | None = None) -> Session:

@@ -7,8 +7,7 @@ from pathlib import Path
 from converters.agents import BUILT_IN
 from converters.agents.contract import Ref
 from converters.errors import SegueError
-from converters.pipeline import reading
-from converters.support.files import open_regular
+from converters.support.files import open_regular, reading
 from converters.support.paths import same_folder
 from converters.text import one_line
 from watcher.catalog import Catalog

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,9 +39,10 @@ class Index:
             row = self._using(lambda db: db.execute(query, wanted).fetchone())
         else:
             row = self._loaded.get(wanted)
-        with suppress(msgspec.DecodeError, TypeError, UnicodeDecodeError):
+        try:
             return _GLANCE.decode(row[0]) if row else None
-        return None
+        except (msgspec.DecodeError, TypeError, UnicodeDecodeError):
+            return None
 
     def put(self, ref: Ref, glance: Glance) -> None:
         self._unsaved[ref.key] = ref.key, ref.revision, msgspec.json.encode(glance)

@@ -1,19 +1,13 @@
-"""Which session came from which, and the one history that runs through them."""
+"""Which session came from which."""
 
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from converters import pipeline
 from converters.agents.contract import Ref
 from converters.errors import SegueError
-from converters.ir import Session
-from converters.passes.join import join
-from converters.passes.own_words import taken_over_at
-from converters.passes.relocate import relocate
 from converters.support.paths import same_folder
 from watcher.catalog import Catalog
 from watcher.records import Handoff, Records, Side
@@ -59,42 +53,6 @@ class Lineage:
         return seen[-1] if seen else None
 
 
-def locate(side: Side, catalog: Catalog) -> Ref | None:
-    """In the store where it was recorded, even if the variables now lead elsewhere."""
-    with suppress(SegueError, OSError):
-        agent = catalog.agent(side.label)
-        stores = sorted(catalog.stores_of(agent.id), key=lambda store: store.label != side.label)
-        store = next((store for store in stores if str(store.root) == side.root), None)
-        store = store or replace(stores[0], root=Path(side.root), name=side.label.partition("@")[2])
-        if side.id and side.path:
-            listed = (ref for ref in agent.sessions(store, side.id) if ref.id == side.id)
-            if found := next(listed, None):
-                return found
-            stray = agent.recognise(store, Path(side.path))
-            return stray if stray and stray.id == side.id else None
-    return None
-
-
-def whole_history(ref: Ref, catalog: Catalog, lineage: Lineage, keep: int | None) -> Session:
-    """A session joined to the originals that it continues, as far back as they can still be read."""
-    chain = [pipeline.read(ref, catalog.agent(ref.store.agent), keep)]
-    handoffs = []
-    for handoff in lineage.ancestry(ref.key):
-        source = locate(handoff.source, catalog)
-        if source is None or taken_over_at(chain[-1].messages) is None:
-            break
-        try:
-            chain.append(pipeline.read(source, catalog.agent(source.store.agent), keep))
-        except SegueError:
-            break
-        handoffs.append(handoff)
-    history = chain.pop()
-    while chain:
-        handoff = handoffs.pop()
-        history = join(relocate(history, handoff.cwd), handoff.source.point, chain.pop())
-    return history
-
-
 def link_seeded(records: Records, catalog: Catalog, *, save: bool = True) -> list[Handoff]:
     """Find the sessions that seeded targets have made since, and return every handoff."""
     handoffs = records.handoffs()
@@ -112,6 +70,8 @@ def link_seeded(records: Records, catalog: Catalog, *, save: bool = True) -> lis
 
 def _seeded_session(handoff: Handoff, catalog: Catalog) -> Ref | None:
     """The sentence names the brief, whose folder is the handoff's id: two that start at once still differ."""
+    from converters import pipeline
+
     store = catalog.store(handoff.target.label)
     agent = catalog.agent(store.agent)
     for ref in sorted(catalog.sessions(store) or (), key=lambda ref: ref.modified):

@@ -62,7 +62,7 @@ class Status(Struct, frozen=True):
             "id": self.ref.id,
             "cwd": self.glance.cwd,
             "title": self.glance.title or None,
-            "path": str(self.ref.path),
+            "path": self.ref.location,
             "state": self.state,
             "reason": self.reason,
             "resets_at": self.resets_at and stamp(self.resets_at),

@@ -38,7 +38,7 @@ class _Live(Struct):
     due: float | None  # when to look again, changed or not
 
 
-def _fingerprints(path: Path) -> object:
+def _fingerprints(path: str) -> object:
     return fingerprint(path), fingerprint(f"{path}-wal")
 
 
@@ -132,7 +132,7 @@ class Tracker:
             if known.get(hash(ref.key)) != hash(ref.revision) or (live and live.due is not None):
                 self._examine(ref)
         if not refs:
-            for live in [live for live in self._live.values() if live.status.ref.path == path]:
+            for live in [live for live in self._live.values() if live.status.ref.location == str(path)]:
                 self._revisit(live.status.ref)
 
     def tick(self) -> None:
@@ -151,7 +151,7 @@ class Tracker:
                 live.due is not None and not now < live.due < now + 600
             )  # the clock may have been set back
             if status.key not in self._doubted and (
-                died or overdue or _fingerprints(status.ref.path) != live.files
+                died or overdue or _fingerprints(status.ref.location) != live.files
             ):
                 self._revisit(status.ref)
 
@@ -184,7 +184,7 @@ class Tracker:
 
     def _examine(self, ref: Ref) -> None:
         now, started, key = self._clock(), time.process_time(), ref.key
-        live, files = self._live.get(key), _fingerprints(ref.path)
+        live, files = self._live.get(key), _fingerprints(ref.location)
         doubted_since = self._doubted.pop(key, (ref, None))[1]
         known = self._revisions.setdefault(ref.store.label, {})
         new = hash(key) not in self._states and hash(key) not in self._history

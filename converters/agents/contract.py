@@ -43,9 +43,14 @@ class Ref(Struct, frozen=True):
 
     store: Store
     id: str
-    path: Path  # its transcript, or the database that holds it
+    location: str  # `path` as text: thousands are listed, and a Path costs more than the rest
     revision: str  # changes whenever the session does
     modified: float
+
+    @property
+    def path(self) -> Path:
+        """Its transcript, or the database that holds it."""
+        return Path(self.location)
 
     @property
     def key(self) -> str:
@@ -55,7 +60,7 @@ class Ref(Struct, frozen=True):
 def file_ref(store: Store, session_id: str, path: Path | str) -> Ref | None:
     """For a session that is one file; None unless that is a regular file."""
     found = fingerprint(path)
-    return found and Ref(store, session_id, path if isinstance(path, Path) else Path(path), *found)
+    return found and Ref(store, session_id, str(path), *found)
 
 
 def placed_ref(store: Store, session_id: str, path: Path) -> Ref:

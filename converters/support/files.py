@@ -58,6 +58,22 @@ def fingerprint(path: Path | str) -> tuple[str, float] | None:
 
 
 @contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read into one that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        raise SegueError(
+            f"Cannot read {path}: {error.strerror}.", "Check the file and its permissions."
+        ) from error
+    except RecursionError:
+        raise SegueError(
+            f"{path} has JSON nested far deeper than the 100 levels that Segue is sure to read.",
+            "Copy the file without that record, and name the copy.",
+        ) from None
+
+
+@contextmanager
 def writing_to(path: Path) -> Iterator[None]:
     """Turn the system's complaint into one that says what to do."""
     try:

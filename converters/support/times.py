@@ -24,9 +24,10 @@ def epoch(value: object) -> float | None:
 def stamp(seconds: float | None) -> str:
     """As agents write it: `2026-01-05T10:00:00.000Z`. None is now."""
     whole, milliseconds = divmod(round((time.time() if seconds is None else seconds) * 1e6) // 1000, 1000)
-    return f"{_minute(whole // 60)}:{whole % 60:02}.{milliseconds:03}Z"
+    day, second = divmod(whole, 86400)
+    return f"{_date(day)}T{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}.{milliseconds:03}Z"
 
 
-@lru_cache(maxsize=1)
-def _minute(number: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M", time.gmtime(number * 60))
+@lru_cache
+def _date(day: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(day * 86400))

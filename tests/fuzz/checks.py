@@ -17,6 +17,7 @@ from converters.edits.ledger import ledger
 from converters.errors import SegueError
 from converters.passes.relocate import relocate
 from converters.passes.repair import repair
+from converters.support.files import reading
 from tests import handoffs, samples
 from tray import shapes
 
@@ -50,14 +51,14 @@ def exercise(name, paths, random):
     with suppress(SegueError):
         refs += agent.sessions(store, "")
     for path in paths[:3]:
-        with suppress(SegueError), pipeline.reading(path):
+        with suppress(SegueError), reading(path):
             refs += filter(None, [agent.recognise(store, path), *agent.touched(store, path)])
     if random.random() < 0.1:  # a file that is named by its path is shown to every agent
-        with suppress(SegueError), pipeline.reading(paths[0]):
+        with suppress(SegueError), reading(paths[0]):
             stranger = random.choice(list(BUILT_IN))
             built_in(stranger).recognise(samples.store_of(stranger), paths[0])
     for ref in {(ref.id, ref.path): ref for ref in refs}.values():
-        with suppress(SegueError), pipeline.reading(ref.path):
+        with suppress(SegueError), reading(ref.path):
             _watch(agent, ref)
         with suppress(SegueError):
             sessions = [pipeline.read(ref, agent, keep) for keep in (None, random.choice([0, 300, 3000]))]

@@ -23,6 +23,7 @@ from converters.ir import Session
 from converters.losses import with_losses
 from converters.secrets import Masker
 from converters.support import files, programs
+from converters.support.files import reading
 from converters.support.paths import inside
 from converters.text import fenced, one_line
 from tray.actions import placing, viewing
@@ -60,7 +61,7 @@ def pack(context: Context, status: Status, *, mask: bool | None, work: bool) -> 
             f"{context.catalog.name(status.label)} is still {status.state} in that session."
         )
     edits = tuple(_ledger(session, viewing.observed(context, status.key)))
-    with pipeline.reading(status.ref.path):
+    with reading(status.ref.path):
         if mask:
             masker = Masker()
             session, edits = with_losses(masker(session), {"secret": masker.count}), masker(edits)
@@ -120,7 +121,7 @@ def unpack(context: Context, bundle: Bundle, order: Order, *, apply: bool) -> Un
         name: catalog.agent(name) for name in conversation.agents_of(bundle.conversation) & {*catalog.ids}
     }
     source = agents.get(bundle.conversation.agent, _STRANGER)
-    with pipeline.reading(Path("the bundle")):
+    with reading(Path("the bundle")):
         session = conversation.unpacked(bundle.conversation, {name: a.tools for name, a in agents.items()})
     if not session.messages:
         raise SegueError("The bundle holds no conversation.", "Pack another session.")
@@ -138,7 +139,7 @@ def unpack(context: Context, bundle: Bundle, order: Order, *, apply: bool) -> Un
             stack.enter_context(applying.applied(repository, changes))
         elif changes:
             patch = _keep_patch(changes, work, stack)
-        with pipeline.reading(Path("the bundle")):
+        with reading(Path("the bundle")):
             session = moved(session, work.folder, _subfolder(repository, work) or cwd)
         differences += _lost_edits(bundle, session)
         request = pipeline.Request(

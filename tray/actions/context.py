@@ -6,9 +6,9 @@ from functools import cached_property
 from types import TracebackType
 from typing import Any, Self
 
-from converters import pipeline
 from converters.errors import SegueError
 from converters.support import programs
+from converters.support.files import reading
 from watcher import places, settings
 from watcher.catalog import Catalog
 from watcher.choices import Choices
@@ -65,7 +65,7 @@ class Context:
 
     def again(self, status: Status) -> Status:
         """A session as it is now."""
-        with pipeline.reading(status.ref.path):
+        with reading(status.ref.path):
             if ref := refreshed(status.ref, self.catalog.agent(status.label)):
                 return look(ref, self.catalog, Index(None), time.time())
         raise SegueError("That session is no longer in its store.", "`segue list` shows those that are.")
@@ -80,4 +80,5 @@ class Context:
         return (for_source(targets, source) if source else targets)[0].label
 
     def as_json(self, status: Status) -> dict[str, Any]:
-        return status.as_json(self.lineage.handed_to(status.key), self.lineage.handed_from(status.key))
+        lineage, key = self.lineage, status.key
+        return status.as_json(lineage.handed_to(key), lineage.handed_from(key))

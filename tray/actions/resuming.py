@@ -12,14 +12,15 @@ from converters.handshake.wording import Occasion
 from converters.ir import Session
 from converters.passes.relocate import relocate
 from converters.support import programs
+from converters.support.files import reading
 from converters.text import is_plain_word
 from tray.actions import placing
 from tray.actions.context import Context
 from tray.actions.placing import Command, Outcome
 from tray.actions.viewing import observed
 from watcher import places
+from watcher.histories import locate, whole_history
 from watcher.index import Index
-from watcher.lineage import locate, whole_history
 from watcher.looking import is_stray, look
 from watcher.records import Side
 from watcher.state import Status
@@ -172,6 +173,6 @@ def latest_in_line(context: Context, status: Status) -> Status:
     """The session in which this one's work went on last."""
     tip = context.lineage.tip(status.key)
     if ref := tip and locate(tip, context.catalog):
-        with pipeline.reading(ref.path):
+        with reading(ref.path):
             return look(ref, context.catalog, Index(None), time.time())
     raise SegueError("The session that it was handed to is gone.", "Resume the original instead.")

@@ -5,11 +5,12 @@ from msgspec.structs import replace
 from converters import pipeline
 from converters.agents.contract import Agent, Ref
 from converters.errors import SegueError
+from converters.support.files import reading
 from converters.text import one_line
 from tray.actions.context import Context
 from tray.actions.placing import take_back
 from watcher import places, pulse
-from watcher.lineage import locate
+from watcher.histories import locate
 from watcher.records import Handoff
 
 
@@ -40,7 +41,7 @@ def _chosen(matching: list[Handoff], given: str | None) -> Handoff:
 
 
 def _check_unused(handoff: Handoff, agent: Agent, ref: Ref) -> None:
-    with pipeline.reading(ref.path):
+    with reading(ref.path):
         glance = agent.probe(ref)
         messages = pipeline.read(ref, agent, pipeline.keep_for(0)).messages
     if glance.ending != "ready" or not messages or messages[-1].text.strip() != handoff.handshake:

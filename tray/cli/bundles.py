@@ -66,7 +66,7 @@ def _is_bundle(path: Path) -> bool:
 
 def _opened(file: str) -> "Bundle":
     from converters.bundles import envelope
-    from converters.pipeline import reading
+    from converters.support.files import reading
 
     if file == _PIPE:
         if sys.stdin.isatty():

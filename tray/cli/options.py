@@ -60,7 +60,7 @@ def _sessions(_context: click.Context, _argument: click.Parameter, start: str) -
     from converters.text import is_plain_word
     from tray import words
     from tray.actions.context import Context
-    from tray.actions.viewing import list_sessions
+    from tray.actions.listing import list_sessions
 
     with Context(dict(os.environ)) as context:
         named = {s.key: words.title(s) for s in list_sessions(context, limit=50) if is_plain_word(s.key)}

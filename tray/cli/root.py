@@ -7,7 +7,7 @@ import click
 
 # Each command's module, and its name there.
 _COMMANDS = {
-    "list": ("viewing", "list_"),
+    "list": ("listing", "list_"),
     "show": ("viewing", "show"),
     "resume": ("handing", "resume"),
     "undo": ("handing", "undo"),

@@ -24,10 +24,9 @@ def _is_transcript(name: str) -> bool:
 def sessions(store: Store, prefix: str) -> Iterator[Ref]:
     newest: dict[str, Ref] = {}  # a moved project can leave a copy behind
     for project in files.entries(store.root / "projects"):
-        folder = Path(project.path)  # joining to it is far quicker than parsing each whole path
         for entry in files.entries(project.path):
             if entry.name.startswith(prefix) and _is_transcript(entry.name):
-                ref = file_ref(store, entry.name.removesuffix(".jsonl"), folder / entry.name)
+                ref = file_ref(store, entry.name.removesuffix(".jsonl"), entry.path)
                 if ref and (ref.id not in newest or ref.modified > newest[ref.id].modified):
                     newest[ref.id] = ref
     return iter(newest.values())

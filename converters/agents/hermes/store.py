@@ -61,7 +61,7 @@ def _refs(store: Store, path: Path, select: Callable[[Database], list[Record]]) 
         for record in select(database) if database.is_hermes else ():
             if record.id not in seen and (lineage := database.lineage(record))[0].is_persons:
                 seen.update(member.id for member in lineage)
-                refs.append(Ref(store, lineage[0].id, path, *database.revision(lineage[-1])))
+                refs.append(Ref(store, lineage[0].id, str(path), *database.revision(lineage[-1])))
     return refs
 
 

@@ -82,7 +82,9 @@ def _listing(store: Store, path: Path, chosen: str, values: tuple[object, ...]) 
         journal = _JOURNAL if "event_sequence" in tables else "0"
         rows = db.execute(_LISTING.format(chosen=chosen, journal=journal), values).fetchall()
     return [
-        Ref(store, row[0], path, ":".join(map(str, row[1:])), max(epoch(row[1]) or 0, epoch(row[2]) or 0))
+        Ref(
+            store, row[0], str(path), ":".join(map(str, row[1:])), max(epoch(row[1]) or 0, epoch(row[2]) or 0)
+        )
         for row in rows
         if is_id(row[0])
     ]

@@ -91,4 +91,4 @@ def tree_ref(store: Store, path: Path) -> Ref | None:
         return None
     last = max(_json_files(path.parents[2] / "message" / path.stem), default=path)
     revision, modified = files.fingerprint(last) or own
-    return Ref(store, path.stem, path, f"{own[0]}:{revision}", max(own[1], modified))
+    return Ref(store, path.stem, str(path), f"{own[0]}:{revision}", max(own[1], modified))
