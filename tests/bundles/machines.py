@@ -8,6 +8,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from tests.lab import needs
 from tray.cli.root import cli
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -29,6 +30,7 @@ def unpack(bundle, *args, to="pi", **options):
 
 
 def git(folder, *args):
+    needs.programs("git")
     person = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", "-c", "init.defaultBranch=main"]
     return subprocess.run(
         ["git", *person, *args], cwd=folder, check=True, capture_output=True, text=True

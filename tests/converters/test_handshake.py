@@ -9,6 +9,7 @@ from converters import ir, marks, tokens
 from converters.edits import git
 from tests import handoffs
 from tests.building import awkward, call, reply, session, step, user
+from tests.lab import needs
 
 from .test_passes import rendered
 
@@ -23,6 +24,8 @@ def unfenced(text):
 
 @pytest.fixture
 def repository(tmp_path):
+    needs.programs("git")
+
     def run(*args):
         who = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
         return subprocess.run(

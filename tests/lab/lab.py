@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from . import scenarios
+from . import needs, scenarios
 from .drivers import DRIVERS
 from .drivers.common import INSTALLED, Setup
 from .guard import login_home
@@ -180,6 +180,7 @@ class Lab:
         return self.run(["segue", *args], **options)
 
     def terminal(self, argv, cwd=None, *, env=None, size=(160, 100)):
+        needs.programs("tmux")
         folder = Path(tempfile.mkdtemp(prefix="terminal-", dir=self.scratch))
         return Terminal(partial(self.run, cwd=cwd, env=env), folder, argv, size)
 

@@ -5,6 +5,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from .drivers import DRIVERS
 from .drivers.common import INSTALLED
 from .sandbox import SYSTEM_PATH, Sandbox, SandboxError
@@ -16,6 +18,12 @@ DESKTOP = ["Xvfb", "dbus-daemon", "openbox", "xfce4-panel", "xdotool", "xterm", 
 def absent(programs):
     missing = [Path(program).name for program in programs if not shutil.which(program, path=SYSTEM_PATH)]
     return f"needs {', '.join(missing)}; {ADVICE}" if missing else None
+
+
+def programs(*names):
+    """Skip the running test unless they are installed."""
+    if reason := absent(names):
+        pytest.skip(reason)
 
 
 @cache
