@@ -33,7 +33,9 @@ def work_until(lab, agent, scenario):
 
 
 def assert_terminal_in_project(lab, desktop):
-    (window,) = [window for window in desktop.windows() if "term" in window.kind]
+    (window,) = wait_until(
+        lambda: [w for w in desktop.windows() if "term" in w.kind], explain=desktop.windows
+    )
     pid = lab.run(["xdotool", "getwindowpid", window.id], check=True).stdout.strip()
     assert lab.run(["readlink", f"/proc/{pid}/cwd"]).stdout == f"{lab.project}\n"
 

@@ -52,14 +52,23 @@ class Screen:
     def windows(self, kind=None):
         """The visible windows, oldest first within each program."""
         search = ["xdotool", "search", "--onlyvisible", "--name", ""]
-        visible = {int(word) for word in self.lab.run(search, timeout=PATIENCE).stdout.split()}
+        visible = {int(word) for word in self._walked(search).split()}
         found = [
             Window(int(id_, 16), title, its_kind.lower(), *map(int, geometry))
             for id_, title, its_kind, *geometry in TREE_LINE.findall(
-                self.lab.run(["xwininfo", "-root", "-tree"]).stdout
+                self._walked(["xwininfo", "-root", "-tree"])
             )
         ]
         return sorted(w for w in found if w.id in visible and w.kind and kind in (None, w.kind))
+
+    def _walked(self, argv):
+        """A walk of the window tree breaks off if a window closes meanwhile, and is then made again."""
+
+        def whole():
+            done = self.lab.run(argv, timeout=PATIENCE)
+            return "X Error" not in done.stderr and done
+
+        return wait_until(whole, PATIENCE).stdout
 
     def wait_for_window(self, kind):
         return wait_until(lambda: self.windows(kind), PATIENCE, self.windows)[-1]
