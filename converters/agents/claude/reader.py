@@ -92,7 +92,7 @@ class _Decoder:
         return tuple(reversed(found))
 
     def messages(self, record: Record, expansion: bool = False) -> Iterator[Message]:
-        at, inherited = epoch(record.timestamp), record.forked_from is not None
+        at, inherited = epoch(record.timestamp), record.is_inherited
         parts = record.parts
         if record.type == "assistant":
             if not record.is_filler:

@@ -60,6 +60,7 @@ class Record(Struct, gc=False, rename="camel"):
     is_sidechain: bool | None = None
     is_compact_summary: bool | None = None
     forked_from: Any = None
+    request_session_id: Any = None
     tool_denial_kind: str | None = None
     tool_call_ended: str | None = None
     is_api_error_message: bool | None = None
@@ -81,6 +82,11 @@ class Record(Struct, gc=False, rename="camel"):
     @property
     def text(self) -> str:
         return "\n\n".join([text for part in self.parts if (text := typed(part.text))])
+
+    @property
+    def is_inherited(self) -> bool:
+        """`/branch` marks all that it copies. `--fork-session` only notes which session a reply was asked in."""
+        return self.forked_from is not None or self.request_session_id not in (None, self.session_id)
 
     @property
     def is_filler(self) -> bool:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -65,3 +66,15 @@ def test_a_seeded_start_can_read_its_brief_once_the_person_allows_it(lab):
     terminal.wait_for("Do you want to")
     wait_until(lambda: terminal.keys("Enter") or lab.heard[1:])
     assert "Codeword marmalade" in lab.heard[1].of("result")[0].text
+
+
+def test_a_forks_ledger_holds_only_its_own_edits(lab):
+    parent = lab.record("claude", "finished")
+    write = Call("write", {"path": str(lab.project / "own.py"), "content": "x\n"})
+    lab.play("claude", [Step(calls=(write,)), Step(text=ANSWER)])
+    lab.run(
+        ["claude", "--allowedTools=Write", "--resume", parent, "--fork-session", "-p", "More."], check=True
+    )
+    (fork,) = set(lab.sessions("claude")) - {parent}
+    edits = [json.loads(lab.segue("edits", session, "--json").stdout) for session in (parent, fork)]
+    assert [[Path(edit["path"]).name for edit in own] for own in edits] == [["greet.py"] * 2, ["own.py"]]
