@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import time
 from datetime import datetime
 
@@ -44,6 +45,15 @@ def test_list_follows_changes_and_mends_its_index(segue):
     places.index_file().write_bytes(b"rubbish" * 999)
     assert segue.json("list")[0]["state"] == "finished"
     assert places.index_file().read_bytes().startswith(b"SQLite")
+
+
+def test_listing_loads_no_reader_or_writer(lab):
+    code = (
+        "import sys; from tray.cli.root import cli; cli(['list'], standalone_mode=False); print(*sys.modules)"
+    )
+    loaded = lab.run([sys.executable, "-c", code], check=True).stdout.split()
+    assert "converters.agents.copilot.probe" in loaded
+    assert [name for name in loaded if name.endswith((".reader", ".writer"))] == []
 
 
 def test_every_name_in_the_table_finds_its_session(segue):

@@ -1,8 +1,9 @@
 """Codex."""
 
-from converters.agents.codex import owner, picker, probe, reader, store, writer
+from converters.agents.codex import owner, picker, probe, store
 from converters.agents.codex.tools import TOOLS
 from converters.agents.contract import Agent
+from converters.support.deferring import deferred
 
 AGENT = Agent(
     id="codex",
@@ -20,9 +21,9 @@ AGENT = Agent(
     recognise=store.recognise,
     probe=probe.probe,
     owner=owner.owner,
-    read=reader.read,
-    recent=reader.recent,
-    place=writer.place,
+    read=deferred(__name__, "reader.read"),
+    recent=deferred(__name__, "reader.recent"),
+    place=deferred(__name__, "writer.place"),
     remove=picker.remove,
     register=picker.register,
     resume=store.resume,

@@ -1,8 +1,9 @@
 """Hermes Agent."""
 
 from converters.agents.contract import Agent
-from converters.agents.hermes import owner, probe, reader, store, writer
+from converters.agents.hermes import owner, probe, store
 from converters.agents.hermes.tools import TOOLS
+from converters.support.deferring import deferred
 
 AGENT = Agent(
     id="hermes",
@@ -22,10 +23,10 @@ AGENT = Agent(
     recognise=store.recognise,
     probe=probe.probe,
     owner=owner.owner,
-    read=reader.read,
-    recent=reader.recent,
-    place=writer.place,
-    remove=writer.remove,
+    read=deferred(__name__, "reader.read"),
+    recent=deferred(__name__, "reader.recent"),
+    place=deferred(__name__, "writer.place"),
+    remove=deferred(__name__, "writer.remove"),
     resume=store.resume,
     start=store.start,
 )

@@ -1,8 +1,9 @@
 """pi."""
 
 from converters.agents.contract import Agent
-from converters.agents.pi import owner, probe, reader, store, writer
+from converters.agents.pi import owner, probe, store
 from converters.agents.pi.tools import TOOLS
+from converters.support.deferring import deferred
 
 AGENT = Agent(
     id="pi",
@@ -20,9 +21,9 @@ AGENT = Agent(
     recognise=store.recognise,
     probe=probe.probe,
     owner=owner.owner,
-    read=reader.read,
-    recent=reader.recent,
-    place=writer.place,
+    read=deferred(__name__, "reader.read"),
+    recent=deferred(__name__, "reader.recent"),
+    place=deferred(__name__, "writer.place"),
     remove=store.remove,
     resume=store.resume,
     start=store.start,
