@@ -7,37 +7,41 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import Bundle, RuleBasedStateMachine, consumes, initialize, invariant, rule
+from hypothesis.stateful import Bundle, RuleBasedStateMachine, consumes, initialize, invariant, multiple, rule
 
 from watcher import places
 
 from .conftest import World
 
+ENDINGS = ["open", "finished", "usage-limit", "cancelled"]
+
 
 class Watching(RuleBasedStateMachine):
     sessions = Bundle("sessions")
 
-    @initialize()
+    @initialize(target=sessions)
     def first_run(self):
+        """With a session of each ending, or few runs would have an interruption for a rule to disturb."""
         for entry in Path(os.environ["HOME"]).iterdir():
             shutil.rmtree(entry)
         self.patches = pytest.MonkeyPatch()
         self.world = World(self.patches)
         self.endings, self.owners, self.notified = {}, {}, set()
         self.world.start()
+        return multiple(*map(self.begin, ENDINGS))
 
     def teardown(self):
         if hasattr(self, "world"):
             self.world.stop()
             self.patches.undo()
 
-    @rule(target=sessions)
-    def begin(self):
+    @rule(target=sessions, ending=st.sampled_from(ENDINGS))
+    def begin(self, ending):
         transcript = self.world.session()
-        self.write(transcript, "open")
+        self.write(transcript, ending)
         return transcript
 
-    @rule(transcript=sessions, ending=st.sampled_from(["open", "finished", "usage-limit", "cancelled"]))
+    @rule(transcript=sessions, ending=st.sampled_from(ENDINGS))
     def write(self, transcript, ending):
         transcript.prompt()
         self.owners[transcript] = (
