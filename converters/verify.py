@@ -19,9 +19,10 @@ def verify(written: Session, found: Session) -> None:
             f"Of {calls(written)} tool calls, {calls(found)} read back, with {results(found)} results."
         )
     for role in ("user", "assistant"):
-        stored = "\n".join([message.text for message in found.messages if message.role == role])
+        # Without the handshake, whose quotations would stand in for a lost prompt.
+        stored = "\n".join([message.text for message in found.messages[:-1] if message.role == role])
         position = 0
-        for message in written.messages:
+        for message in written.messages[:-1]:
             # Text that opens with markup may be taken for the agent's own on reading, though it is sent.
             if (
                 message.role == role
@@ -30,3 +31,4 @@ def verify(written: Session, found: Session) -> None:
                 position = stored.find(line, position)
                 if position < 0:
                     raise PlacementError(f"One of the {role}'s messages did not read back.")
+                position += len(line)

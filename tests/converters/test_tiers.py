@@ -7,6 +7,7 @@ from converters import marks, pipeline, walk
 from converters.agents import built_in
 from converters.errors import PlacementError, SegueError
 from converters.passes.repair import repair
+from converters.verify import verify
 from tests import handoffs
 from tests.building import awkward
 from tests.samples import store_of
@@ -35,6 +36,30 @@ def test_a_tier_that_does_not_read_back_is_removed_and_the_next_is_taken(tmp_pat
     text = "\n".join(message.text for message in found.messages)
     assert list(walk.exchanges(found.messages)) == []
     assert [words for words in handoffs.AWKWARD_WORDS if words not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("lost", "told"),
+    [
+        (lambda message: message.role == "tool", "with 0 results"),
+        (lambda message: message.text == "Second.", "user's messages"),
+        (lambda message: message.text == "Done.", "assistant's messages"),
+        (lambda message: message.origin == "segue", "handshake"),
+    ],
+)
+def test_the_read_back_notices_each_kind_of_loss(tmp_path, lost, told):
+    source = Transcript(tmp_path).prompt().call().result().reply("Done.").prompt("Second.").reply("Again.")
+    written = next(pipeline.renderings(source.read(), handoffs.request(store_of("claude"), CLAUDE))).session
+    verify(written, written)
+    with pytest.raises(PlacementError, match=told):
+        verify(written, replace(written, messages=tuple(m for m in written.messages if not lost(m))))
+
+
+def test_one_prompt_does_not_read_back_for_its_twin(tmp_path):
+    source = Transcript(tmp_path).prompt("Go on.").reply().prompt("Go on.").reply()
+    written = next(pipeline.renderings(source.read(), handoffs.request(store_of("claude"), CLAUDE))).session
+    with pytest.raises(PlacementError, match="user's messages"):
+        verify(written, replace(written, messages=written.messages[1:]))
 
 
 def test_when_nothing_can_be_placed_a_private_brief_is_left(tmp_path):

@@ -1,14 +1,16 @@
 """`segue watch` with an endpoint in the settings."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
+from converters.errors import SegueError
 from converters.support import files
 from tests.bundles.machines import segue
 from tests.lab import wait_until
@@ -117,6 +119,17 @@ def test_the_outbox_gives_up_its_oldest_batches(monkeypatch):
         assert (box.trim(), box.oldest()[1]) == (1, b"2222")
         monkeypatch.setattr(outbox, "MAX_AGE", -1)
         assert (box.trim(), box.oldest()) == (2, None)
+
+
+def test_an_outbox_from_a_newer_segue_is_refused_and_left_alone():
+    with outbox.opened() as box:
+        box.add(b"unsent", [])
+    with closing(sqlite3.connect(outbox.outbox_file())) as db:
+        db.execute(f"PRAGMA user_version = {outbox.FORMAT + 1}")
+    before = outbox.outbox_file().read_bytes()
+    with pytest.raises(SegueError, match="newer Segue"):
+        waiting()
+    assert outbox.outbox_file().read_bytes() == before
 
 
 @pytest.mark.parametrize("endpoint", ["http://collector.example", "collector"])
