@@ -55,9 +55,9 @@ def instrument(target):
             import_module("converters.support.resets")
             return
         import_module("converters.pipeline")
-        import_module(f"converters.agents.{target}")
-        for module in pkgutil.iter_modules(import_module("converters.support").__path__):
-            import_module(f"converters.support.{module.name}")
+        for package in (f"converters.agents.{target}", "converters.support"):
+            for module in pkgutil.iter_modules(import_module(package).__path__):
+                import_module(f"{package}.{module.name}")
 
 
 def recipe_of(data):
