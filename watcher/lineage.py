@@ -61,7 +61,7 @@ def link_seeded(records: Records, catalog: Catalog, *, save: bool = True) -> lis
             with suppress(SegueError, OSError):
                 if ref := _seeded_session(handoff, catalog):
                     handoffs[at] = replace(
-                        handoff, target=replace(handoff.target, id=ref.id, path=str(ref.path))
+                        handoff, target=replace(handoff.target, id=ref.id, path=ref.location)
                     )
                     if save:
                         records.save(handoffs[at])

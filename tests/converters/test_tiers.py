@@ -21,6 +21,10 @@ def deliver(tmp_path, place=CLAUDE.place, **options):
     return pipeline.deliver(repair(awkward(tmp_path)), request, tmp_path / "briefs/brief.md")
 
 
+def as_written(source):
+    return next(pipeline.renderings(source.read(), handoffs.request(store_of("claude"), CLAUDE))).session
+
+
 def test_a_tier_that_does_not_read_back_is_removed_and_the_next_is_taken(tmp_path):
     def losing_calls(store, session):
         return CLAUDE.place(
@@ -49,7 +53,7 @@ def test_a_tier_that_does_not_read_back_is_removed_and_the_next_is_taken(tmp_pat
 )
 def test_the_read_back_notices_each_kind_of_loss(tmp_path, lost, told):
     source = Transcript(tmp_path).prompt().call().result().reply("Done.").prompt("Second.").reply("Again.")
-    written = next(pipeline.renderings(source.read(), handoffs.request(store_of("claude"), CLAUDE))).session
+    written = as_written(source)
     verify(written, written)
     with pytest.raises(PlacementError, match=told):
         verify(written, replace(written, messages=tuple(m for m in written.messages if not lost(m))))
@@ -57,7 +61,7 @@ def test_the_read_back_notices_each_kind_of_loss(tmp_path, lost, told):
 
 def test_one_prompt_does_not_read_back_for_its_twin(tmp_path):
     source = Transcript(tmp_path).prompt("Go on.").reply().prompt("Go on.").reply()
-    written = next(pipeline.renderings(source.read(), handoffs.request(store_of("claude"), CLAUDE))).session
+    written = as_written(source)
     with pytest.raises(PlacementError, match="user's messages"):
         verify(written, replace(written, messages=written.messages[1:]))
 

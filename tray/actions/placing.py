@@ -107,7 +107,7 @@ def _handoff(
     return Handoff(
         source=source,
         target=Side(
-            store.label, str(store.root), ref and ref.id, ref and str(ref.path), session.messages[-1].at
+            store.label, str(store.root), ref and ref.id, ref and ref.location, session.messages[-1].at
         ),
         cwd=str(session.cwd),
         title=session.title,

@@ -90,7 +90,7 @@ def _hand_off(
 ) -> Outcome:
     ref = status.ref
     point = max((message.at for message in session.messages if message.at), default=None)
-    source = Side(status.label, str(ref.store.root), ref.id, str(ref.path), point)
+    source = Side(status.label, str(ref.store.root), ref.id, ref.location, point)
     if order.dry_run:
         return placing.preview(session, request, source)
     ending = repr((len(session.messages), session.messages[-1].blocks, session.pending.queued))
@@ -136,7 +136,7 @@ def _show_command(context: Context, status: Status) -> str | None:
     ref, whole = status.ref, " --whole" if context.lineage.into(status.key) else ""
     if not is_stray(ref, context.catalog.agent(status.label)):
         return f"segue show {status.key}{whole}" if is_plain_word(status.key) else None
-    path = str(ref.path)
+    path = ref.location
     return f"segue show {shlex.quote(path)}{whole}" if path.isprintable() and "`" not in path else None
 
 

@@ -44,9 +44,9 @@ def _print_table(statuses: list[Status], lineage: Lineage) -> None:
     rows = []
     for status in statuses:
         state = ", ".join(filter(None, [words.cause(status), words.reset(status, now)]))
-        links = [f"← {key}" for key in [lineage.handed_from(status.key)] if key]
-        links += [f"→ {key}" for key in lineage.handed_to(status.key)]
-        line = " ".join(f"{link[:2]}{names.get(link[2:], link[2:].partition(':')[0])}" for link in links)
+        links = [("←", lineage.handed_from(status.key))]
+        links += [("→", key) for key in lineage.handed_to(status.key)]
+        line = " ".join(f"{arrow} {names.get(key, key.partition(':')[0])}" for arrow, key in links if key)
         rows.append(
             [
                 names[status.key],

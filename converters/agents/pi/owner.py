@@ -17,7 +17,7 @@ def owner(ref: Ref, glance: Glance) -> Owner | None:
         candidates = [process for process in candidates if process.started < at + _CLOCK]
 
     for process in candidates if glance.tool_running else ():
-        if str(ref.path) in processes.values_below(process.pid, "PI_SESSION_FILE"):
+        if ref.location in processes.values_below(process.pid, "PI_SESSION_FILE"):
             return processes.as_owner(process, sole=True)
     likely = [process for process in candidates if processes.works_in(process, glance.cwd)]
     if not likely and glance.ending == "open":
