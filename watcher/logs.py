@@ -22,8 +22,16 @@ def start() -> None:
         log_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         log_file().touch(0o600)
         handler = RotatingFileHandler(log_file(), maxBytes=500_000, backupCount=2, encoding="utf-8")
+        handler.rotator = _rotate
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         logger.handlers = [handler]
+
+
+def _rotate(full: str, kept: str) -> None:
+    """The handler would make the next file readable by everyone."""
+    with suppress(FileNotFoundError):
+        Path(full).replace(kept)
+    Path(full).touch(0o600)
 
 
 def where(error: BaseException) -> str:

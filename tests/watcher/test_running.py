@@ -89,3 +89,11 @@ def test_lines_changed_by_something_else_are_counted_only_where_an_edit_was_seen
         file for folder in (".local", ".cache") for file in (lab.home / folder).rglob("*") if file.is_file()
     ]
     assert not any(b"a private line" in file.read_bytes() for file in own)
+
+
+def test_the_log_rotates_and_stays_private(lab):
+    code = "import logging; from watcher import logs; logs.start()\n"
+    code += "for _ in range(2000): logging.getLogger('segue').info('x' * 1000)"
+    lab.run([sys.executable, "-c", code], check=True)
+    kept = logs.log_file().parent.glob("segue.log*")
+    assert [file.stat().st_mode & 0o777 for file in kept] == [0o600] * 3
