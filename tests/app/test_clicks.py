@@ -10,6 +10,7 @@ import pytest
 from converters import marks
 from tests.desktop.screen import PATIENCE
 from tests.lab import wait_until
+from watcher import places
 
 from . import sessions
 
@@ -163,3 +164,15 @@ path = "~/.claude-work"
     (brief,) = lab.home.glob(".local/share/segue/briefs/*/brief.md")
     assert (start["name"], start["argv"]) == ("aider", ["--message", marks.SEED_PROMPT.format(brief=brief)])
     assert "Fix the parser" in brief.read_text(encoding="utf-8")
+
+
+def test_a_handoff_under_way_shows_as_busy_and_the_menu_still_answers(desktop, person):
+    person.start_segue()
+    person.claude("shop").hit_limit()
+    with places.exclusively("handoff"):
+        desktop.click_button("Resume in Codex")
+        desktop.wait_for_icon("busy")
+        desktop.click_menu("Pause notifications")
+        wait_until(lambda: desktop.wait_for_entry("Pause notifications").checked, PATIENCE)
+        assert person.starts() == []
+    assert person.wait_for_start()["name"] == "codex"

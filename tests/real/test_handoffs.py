@@ -10,6 +10,7 @@ import pytest
 from benchmarks import stores
 from converters import marks, tokens
 from tests import handoffs
+from tests.bundles.machines import commit, git
 from tests.converters.test_secrets import TOKEN
 from tests.lab import AGENTS, ANSWER, PROMPT, Call, Step, wait_until
 from tests.lab.drivers import DRIVERS
@@ -132,3 +133,15 @@ def test_a_50_mb_session_arrives_in_budget_without_its_secret_and_with_the_chang
     assert 60_000 < tokens.of_text(sent) <= placed["budget"] == 120_000
     assert ("GITHUB_TOKEN=" in history, TOKEN in str(heard.body)) == (True, False)
     assert ("touched.py: CHANGED" in handshake, "kept.py: CHANGED" in handshake) == (True, False)
+
+
+def test_work_goes_on_in_a_worktree(lab):
+    git(lab.project, "init")
+    commit(lab.project, {"greet.py": "one\n"})
+    source = Transcript(lab.project).prompt(PROMPT).write(lab.project / "greet.py", "two\n").limit()
+    placed = hand(lab, source.key, "codex", "--worktree")
+    lab.play("codex", [Step(calls=(Call("shell", {"command": "pwd; cat greet.py"}),)), Step(text=ANSWER)])
+    lab.run(DRIVERS["codex"].resume(placed["id"], "Go on"), cwd=placed["cwd"], check=True, timeout=180)
+    handoffs.assert_sound(lab.first_request("codex"))
+    assert placed["cwd"] != str(lab.project)
+    assert f"{placed['cwd']}\ntwo" in lab.heard[-1].of("result")[-1].text.replace("\\n", "\n")
