@@ -126,6 +126,14 @@ class Launch(Struct, frozen=True):
     before: tuple[str, ...] = ()  # the arguments of a headless run that must succeed first; not on Windows
 
 
+class Model(Struct, frozen=True):
+    """The model that an agent's settings choose, as far as they describe it."""
+
+    window: int = 0  # tokens; 0 where they state none
+    images: bool = True  # False if the agent would send one to a model that may refuse it
+    tools: "Toolbox | None" = None  # where it cannot take the agent's usual calls
+
+
 def _only_read(*_: object) -> NoReturn:
     raise SegueError(
         "Segue only reads that agent's sessions, and cannot open, write or remove one.",
@@ -149,6 +157,11 @@ class Agent(Struct, frozen=True, kw_only=True):
     imports: bool = False  # whether placing a session runs the agent's own program
     one_database: bool = False  # `touched` gives the same sessions for each file for which it gives any
     result_images: bool = True  # whether a placed tool result can hold an image
+    own_prompt: int = 0  # tokens that its instructions and tools take in an empty session
+    # It may reach Mistral's models, which want a reply before each prompt. So a line follows the handshake too.
+    alternates: bool = False
+    # The model on which a session in a project folder would go on.
+    model: Callable[[Store, Path], Model] = lambda _store, _folder: Model()
 
     # Every store under an environment. The first has no name, and is where a plain launch looks.
     stores: Callable[[Mapping[str, str]], list[Store]]

@@ -10,6 +10,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.claude import hooks as _hooks
+    from converters.agents.claude import model as _model
     from converters.agents.claude import owner as _owner
     from converters.agents.claude import probe as _probe
     from converters.agents.claude import reader as _reader
@@ -19,8 +20,18 @@ if TYPE_CHECKING:
     from converters.agents.claude import unattended as _unattended
     from converters.agents.claude import writer as _writer
 else:
-    _hooks, _owner, _probe, _reader, _setup, _skim, _steps, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "probe", "reader", "setup", "skim", "steps", "unattended", "writer"
+    _hooks, _model, _owner, _probe, _reader, _setup, _skim, _steps, _unattended, _writer = lazy_modules(
+        __name__,
+        "hooks",
+        "model",
+        "owner",
+        "probe",
+        "reader",
+        "setup",
+        "skim",
+        "steps",
+        "unattended",
+        "writer",
     )
 
 AGENT = Agent(
@@ -35,6 +46,8 @@ AGENT = Agent(
     tested_version="2.1.358",
     also_tested=("2.1.63",),
     window=200_000,
+    own_prompt=12_300,
+    model=_model.model,
     variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME"),
     instruction_files=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
     tools=TOOLS,
