@@ -6,6 +6,8 @@ HANDSHAKE = "<!-- segue:handshake -->"
 HANDSHAKE_END = "<!-- segue:end -->"
 SETUP = "<!-- segue:setup -->"
 SETUP_END = "<!-- segue:setup-end -->"
+REQUESTS = "<!-- segue:requests -->"
+REQUESTS_END = "<!-- segue:requests-end -->"
 BRIEF_HISTORY = "# The conversation so far"  # in a brief, all above this heading is Segue's
 FIRST_PROMPT = "Continue the work from where it stopped, as the Segue handshake above describes."
 RESET_PROMPT = "The usage limit has reset, says Segue. Continue the work from where it stopped."
@@ -38,14 +40,20 @@ def is_setup(text: str) -> bool:
     return text.startswith(SETUP) and text.endswith(SETUP_END)
 
 
+def is_requests(text: str) -> bool:
+    text = text.strip()
+    return text.startswith(REQUESTS) and text.endswith(REQUESTS_END)
+
+
 def is_seed(text: str) -> bool:
     return _SEED.fullmatch(text.strip()) is not None
 
 
 def is_own(text: str) -> bool:
-    return (
-        text.strip() in (FIRST_PROMPT, RESET_PROMPT) or is_handshake(text) or is_setup(text) or is_seed(text)
-    )
+    text = text.strip()
+    if text.startswith("<!--"):
+        return is_handshake(text) or is_setup(text) or is_requests(text)
+    return text in (FIRST_PROMPT, RESET_PROMPT) or is_seed(text)
 
 
 def defused(text: str) -> str:

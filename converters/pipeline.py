@@ -16,7 +16,7 @@ from converters.handshake.facts import Facts, gather
 from converters.handshake.wording import LIMIT, Account, Occasion, compose
 from converters.ir import Message, Session, Text
 from converters.losses import with_losses
-from converters.passes import own_words
+from converters.passes import digest, own_words
 from converters.passes.carry import carry
 from converters.passes.close import close
 from converters.passes.finish import finish
@@ -92,10 +92,11 @@ def renderings(session: Session, request: Request) -> Iterator[Rendering]:
     """At each tier from the one asked for down, each made only when it is wanted."""
     with reading(Path(session.id)):
         setup = _compare_setups(session, request)
-        facts = gather(session, request.target, request.store.env, request.observed, setup.reachable)
+        recalled = own_words.recall(session)
+        facts = gather(recalled, request.target, request.store.env, request.observed, setup.reachable)
         # The ledger has had its look at the real text; from here on nothing needs it.
-        closed = carry(close(own_words.strip(session)))
-        closed = replace(closed, title=_title(session, request))
+        closed = carry(close(own_words.strip(recalled)))
+        closed = replace(closed, title=_title(recalled, request))
         for steps_down, tier in enumerate(_tiers(closed, request)):
             yield _render(with_losses(closed, {"fidelity": steps_down}), facts, setup.lacking, request, tier)
 
@@ -137,9 +138,10 @@ def brief_text(rendering: Rendering) -> str:
     """Segue's notes come first, where a reader that cuts long files still gets them."""
     from converters import markdown
 
-    turns = markdown.render(markdown.numbered(m for m in rendering.session.messages if m.origin != "segue"))
-    parts = [rendering.handshake, rendering.setup.text, marks.BRIEF_HISTORY, *map(marks.defused, turns)]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    messages = rendering.session.messages
+    notes = [message.text for message in reversed(messages) if message.origin == "segue"]
+    turns = markdown.render(markdown.numbered(m for m in messages if m.origin != "segue"))
+    return "\n\n".join([*notes, marks.BRIEF_HISTORY, *map(marks.defused, turns)]) + "\n"
 
 
 def _tiers(session: Session, request: Request) -> tuple[Fidelity, ...]:
@@ -155,7 +157,7 @@ def _tiers(session: Session, request: Request) -> tuple[Fidelity, ...]:
             )
         best = "native"
     if best == "full" and not (
-        fits(session, request.budget - _LOSS_NOTE)
+        fits(session.messages, request.budget - _LOSS_NOTE)
         and all(call.agent == request.target.id for message in session.messages for call in message.calls)
     ):
         best = "native"
@@ -168,13 +170,14 @@ def _render(session: Session, facts: Facts, lacking: Lacking, request: Request, 
     limit = min(budget * 3 // 5, LIMIT)
     if tier == "native":
         session = translate(session, target.id, target.tools)
-    session = replace(session, earlier=())
+    session = replace(session, earlier=own_words.left_out(session))
     if request.mask:  # before anything is cut, since part of a secret no longer looks like one
         masker = Masker()
         session, facts, lacking = masker(session), masker(facts), masker(lacking)
         session = with_losses(session, {"secret": masker.count})
     carried = request.carry_instructions and bool(request.workplaces)
-    setup = bring(lacking, _setup_room(session, budget, limit), carried=carried)
+    whole = digest.with_requests(session)
+    setup = bring(lacking, _setup_room(whole, budget, limit), carried=carried)
     notes = [_own_message(setup.text)] if setup.text else []
     written = msgspec.json.encode((session, facts, setup.text))
 
@@ -183,7 +186,9 @@ def _render(session: Session, facts: Facts, lacking: Lacking, request: Request, 
         return _own_message(compose(Account(facts, request.occasion, session.losses, setup, masked), limit))
 
     room = budget - sum(map(tokens.of_message, [*notes, handshake()]))
-    if not fits(session, room):
+    if fits(whole, room):
+        session = replace(session, messages=whole, earlier=())
+    else:
         session = fit(session, max(room - _LOSS_NOTE, _LEAST_HISTORY))
         tier = "native" if tier == "full" else tier
     if tier != "seeded":
@@ -203,11 +208,11 @@ def _own_message(text: str) -> Message:
     return Message("user", (Text(text),), origin="segue")
 
 
-def _setup_room(session: Session, budget: int, handshake: int) -> int:
+def _setup_room(history: Iterable[Message], budget: int, handshake: int) -> int:
     """A third of the budget, or all that the history leaves."""
     most = budget - handshake - _LOSS_NOTE - _LEAST_HISTORY
     spare = most
-    for message in session.messages:
+    for message in history:
         spare -= tokens.of_message(message)
         if spare < budget // 3:
             return min(budget // 3, most)

@@ -8,6 +8,7 @@ from converters import ir, marks, walk
 from converters.agents.kit.toolbox import Toolbox
 from converters.bundles import records
 from converters.losses import KINDS, with_losses
+from converters.passes import own_words
 from converters.passes.repair import repair
 from converters.support.paths import is_windows
 from converters.support.times import epoch
@@ -17,6 +18,7 @@ def packed(session: ir.Session) -> records.Conversation:
     """Without reasoning, and without Segue's own earlier words."""
     reasoning = sum(isinstance(block, ir.Reasoning) for m in session.messages for block in m.blocks)
     handed = any(message.origin == "segue" for message in session.earlier + session.messages)
+    session = own_words.strip(own_words.recall(session))
     title = session.title
     return records.Conversation(
         agent=session.agent,

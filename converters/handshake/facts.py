@@ -1,4 +1,4 @@
-"""Where the work stands, from the session and the work tree. Nothing here comes from a tool's output."""
+"""Where the work stands, from the session and the work tree. Nothing here quotes a tool's output."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from converters.ir import Edit, Other, Patch, Plan, Read, Session, Shell, Subage
 from converters.markdown import arguments
 from converters.support.files import fingerprint
 from converters.support.paths import inside
+from converters.testruns import LastRun, last_test_run
 
 _FILES = 200  # the most recently edited, that are checked against the disk
 _EDITS_A_FILE = 12
@@ -31,6 +32,7 @@ class Facts(Struct, frozen=True):
     queued: tuple[str, ...]
     open_calls: list[str]
     last_call: tuple[str, bool] | None  # of the last request, and whether it failed
+    tests: LastRun | None
     plan: tuple[Task, ...]  # empty once nothing on it is left to do
     plan_file: str | None  # the agent's own, if it is there to be read
     files: list[tuple[str, str]]  # each with its state now, the surprising ones first
@@ -66,6 +68,7 @@ def gather(
         queued=session.pending.queued,
         open_calls=[_named(call) for call in walk.open_calls(session)],
         last_call=_last_call(session),
+        tests=last_test_run(session),
         plan=tasks if any(task.status in ("pending", "in_progress") for task in tasks) else (),
         plan_file=next(filter(fingerprint, plans[:1]), None),
         files=[(path, state) for path, state, _ in sorted(states, key=lambda found: found[2])],
@@ -104,10 +107,15 @@ def _mcp_tools(session: Session, target: Agent, servers: Sequence[str]) -> list[
     return [name for name in dict.fromkeys(reversed(names)) if not any(is_of(name, one) for one in servers)]
 
 
+def joined_lines(command: str) -> str:
+    """A command is shown on one line, where its own lines would run together."""
+    return " ⏎ ".join(filter(str.strip, command.splitlines()))
+
+
 def _named(call: ToolCall) -> str:
     match call.action:
-        case Shell(command):  # it is shown on one line, where its own lines would run together
-            return f"{call.name}: {' ⏎ '.join(filter(str.strip, command.splitlines()))}"
+        case Shell(command):
+            return f"{call.name}: {joined_lines(command)}"
         case Subagent(prompt, description):
             return f"{call.name}: {description or prompt}"
         case Read(path) | Write(path) | Edit(path):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from converters import marks, tokens
-from converters.handshake.facts import MISSING, Facts
+from converters.handshake.facts import MISSING, Facts, joined_lines
 from converters.ir import Loss
 from converters.secrets import MASK
 from converters.setup.carried import Brought
@@ -44,6 +44,7 @@ _STOPS = {
     "working": "was still working",
     "waiting": "was waiting for the person",
 }
+_TESTS = {"passed": "which passed", "failed": "which FAILED", "unknown": "whose outcome is not on record"}
 _CUTS = ("output-trimmed", "text-trimmed", "turns-reduced", "turns-dropped")
 # Losses that a model can do nothing about, or that the handshake says in other words.
 _UNTOLD = ("reasoning", "image-scaled", "doubled", "unknown-outcome", "tool-as-text")
@@ -144,8 +145,12 @@ class _Wording(Struct, frozen=True):
             if (remarks.before_request or not cut_off) and len(text) > _REPORT:
                 heading, size = f"{heading}, which are whole in the history", excerpt
             yield self._quoted(f"{heading}:", text, size)
-        if cut_off and facts.last_call and not facts.open_calls:
-            call, failed = facts.last_call
+        tests = joined_lines(facts.tests.command) if facts.tests else None
+        if facts.tests and tests:
+            since = ". Files were edited after it" if facts.tests.edited_since else ""
+            yield from self._listed(f"The last test run, {_TESTS[facts.tests.outcome]}{since}:", [tests])
+        call, failed = facts.last_call or ("", False)
+        if cut_off and call and not facts.open_calls and call.partition(": ")[2] != tests:
             outcome = "failed" if failed else "returned"
             yield from self._listed(f"The earlier agent's last call, which {outcome}:", [call])
 

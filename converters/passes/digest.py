@@ -1,24 +1,26 @@
-"""Old turns at a line each."""
+"""The note of earlier requests: the prompts of turns that a compaction replaced, or that do not fit."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 
 from msgspec import Struct
 
-from converters import tokens
+from converters import marks, tokens
 from converters.edits.ledger import changes_of
-from converters.ir import Message, Text, ToolCall
+from converters.ir import Message, Session, Text, ToolCall
 from converters.support.paths import inside
-from converters.text import one_line
+from converters.text import fenced, one_line, without_middle
 
 _HEADING = (
-    "Segue shortened these earlier turns to fit. Each has the person's prompt, and perhaps the outcome."
+    "The person's earlier requests, oldest first, from turns that are left out here. Do not do them again, "
+    "but keep to any rule in them that the person has not since changed. A line with → is the agent's outcome."
 )
-_LONGEST_PROMPTS = (None, 4000, 1000, 300, 100)  # characters, from the fullest form to the barest
+_LONGEST_PROMPTS = (None, 16_000, 4000, 1000, 300, 60)  # characters, from the fullest form to the barest
 
 
 class Turn(Struct, gc=False):
-    number: int
+    number: int  # as `segue show` counts. Those that a compaction replaced come before 1
     start: int  # the place of its prompt
     messages: list[Message]
 
@@ -33,22 +35,36 @@ def turns_of(messages: Sequence[Message]) -> list[Turn]:
     return turns
 
 
+def replaced_turns(prompts: Sequence[Message]) -> list[Turn]:
+    return [Turn(number, -1, [prompt]) for number, prompt in enumerate(prompts, 1 - len(prompts))]
+
+
+def with_requests(session: Session) -> tuple[Message, ...]:
+    """Its messages, and behind any summary that opens them, the whole of each prompt in `earlier`."""
+    if not session.earlier:
+        return session.messages
+    note = message([_entry(turn, None) for turn in replaced_turns(session.earlier)])
+    at = len(list(takewhile(lambda one: one.origin == "summary", session.messages)))
+    return (*session.messages[:at], note, *session.messages[at:])
+
+
 def entries(turns: Sequence[Turn], room: int, cwd: str | None) -> dict[int, str]:
-    """By turn number, in the fullest form that fits. If none does, the newest that fit in the barest."""
+    """By turn number, in the fullest form that fits. If none does, the first and the newest in the barest."""
     room -= tokens.of_message(message([]))
     found: dict[int, str] = {}
+    wanted = [*turns[:1], *reversed(turns[1:])]
     for longest in _LONGEST_PROMPTS:
-        found = _newest_that_fit(((turn.number, _entry(turn, longest)) for turn in reversed(turns)), room)
+        found = _as_many_as_fit(((turn.number, _entry(turn, longest)) for turn in wanted), room)
         if len(found) == len(turns):
             if longest is None:
                 found = _with_outcomes(found, turns, room, cwd) or found
             break
-    return dict(reversed(found.items()))
+    return dict(sorted(found.items()))
 
 
-def _newest_that_fit(newest_first: Iterable[tuple[int, str]], room: int) -> dict[int, str]:
+def _as_many_as_fit(wanted: Iterable[tuple[int, str]], room: int) -> dict[int, str]:
     found = {}
-    for number, entry in newest_first:
+    for number, entry in wanted:
         room -= cost(entry)
         if room < 0:
             break
@@ -63,8 +79,8 @@ def _with_outcomes(
     name = cache(lambda path: one_line(inside(path, cwd) or path, 60))
     spare, found = room - sum(map(cost, prompts.values())), {}
     for turn in reversed(turns):
-        prompt, told = prompts[turn.number], "; ".join(_outcome(turn, cwd, name))
-        found[turn.number] = f"{prompt}\n  → {told}" if told else prompt
+        prompt, told = prompts[turn.number], marks.defused("; ".join(_outcome(turn, cwd, name)))
+        found[turn.number] = f"{prompt}\n→ {told}" if told else prompt
         spare -= cost(found[turn.number]) - cost(prompt)
         if spare < 0:
             return None
@@ -76,14 +92,14 @@ def cost(entry: str) -> int:
 
 
 def message(lines: Sequence[str]) -> Message:
-    return Message("user", (Text("\n".join([_HEADING, *lines])),), origin="context")
+    text = "\n".join([marks.REQUESTS, _HEADING, *lines, marks.REQUESTS_END])
+    return Message("user", (Text(text),), origin="segue")
 
 
 def _entry(turn: Turn, longest: int | None) -> str:
     prompt = turn.messages[0].text
-    if longest or turn.number == 1:  # the first prompt stands whole just above
-        prompt = one_line(prompt, longest if longest and turn.number > 1 else 60)
-    return f"Turn {turn.number}: {prompt}"
+    quoted = fenced(marks.defused(without_middle(prompt, longest) if longest else prompt))
+    return f"Turn {turn.number}:\n{quoted}" if turn.number > 0 else quoted
 
 
 def _outcome(turn: Turn, cwd: str | None, name: Callable[[str], str]) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """Make a history fit a budget, giving up what matters least first, and no more than is needed."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 
 from msgspec.structs import replace
 
 from converters import tokens
 from converters.agents.kit.outlines import IMAGE_NOTE, OLD_OUTPUT, shorten, size, without_images
-from converters.ir import Block, Session, ToolCall, ToolResult
+from converters.ir import Block, Message, Session, ToolCall, ToolResult
 from converters.losses import with_losses
 from converters.passes import digest
 from converters.text import without_middle
@@ -17,12 +18,13 @@ from converters.walk import rewritten
 _LATEST = 0.25  # the newest steps, which stay as they are
 _GIANT = 0.15  # what one message may take before old turns are given up for it
 _GIANT_PROMPT = 0.5
+_REQUESTS = 0.4  # what the prompts of old turns may take, however large all that stays is
 _SHORTEST = 100  # characters that any text keeps
 
 
-def fits(session: Session, budget: int) -> bool:
+def fits(messages: Iterable[Message], budget: int) -> bool:
     spent = 0
-    for message in session.messages:
+    for message in messages:
         spent += tokens.of_message(message)
         if message.outline or spent > budget:
             return False
@@ -30,21 +32,25 @@ def fits(session: Session, budget: int) -> bool:
 
 
 def fit(session: Session, budget: int) -> Session:
-    """Needs every call closed, and the images measured."""
+    """Needs every call closed, the images measured, and in `earlier` only the prompts to carry."""
     fitting = _Fitting(session, budget)
     fitting.shorten_old_output()
     fitting.drop_old_images()
     fitting.squeeze_giants()
     if fitting.excess > 0:
         fitting.reduce_old_turns(session.cwd)
-    fitting.squeeze_largest()
-    return with_losses(replace(session, messages=tuple(fitting.messages)), fitting.losses())
+        fitting.squeeze_largest()
+        messages = tuple(fitting.messages)
+    else:
+        messages = digest.with_requests(replace(session, messages=tuple(fitting.messages)))
+    return with_losses(replace(session, messages=messages, earlier=()), fitting.losses())
 
 
 class _Fitting:
     def __init__(self, session: Session, budget: int) -> None:
         self.messages = list(session.messages)
         self._budget = budget
+        self._replaced = digest.replaced_turns(session.earlier)
         self._counts: Counter[str] = Counter()
         self._floor = next(
             (at + 1 for at in reversed(range(len(self.messages))) if self.messages[at].outline), 0
@@ -52,6 +58,7 @@ class _Fitting:
         self._costs = [0] * self._floor + list(map(tokens.of_message, self.messages[self._floor :]))
         # Outlines must be reduced, and so all that is given up before that has to go.
         self.excess: float = float("inf") if self._floor else sum(self._costs) - budget
+        self.excess += sum(map(tokens.of_message, digest.with_requests(replace(session, messages=()))))
         self._latest = self._start_of_latest()
 
     def _start_of_latest(self) -> int:
@@ -97,7 +104,7 @@ class _Fitting:
         while self.excess > 0 and most > _SHORTEST / 4:
             most *= 0.8
             for at, cost in enumerate(self._costs):
-                if cost > most and self.excess > 0:
+                if cost > most and self.excess > 0 and self.messages[at].origin != "segue":
                     self._squeeze(at, max(most, cost - self.excess))
 
     def _squeeze(self, at: int, most: float) -> None:
@@ -113,7 +120,9 @@ class _Fitting:
     def reduce_old_turns(self, cwd: str | None) -> None:
         messages, cut = self.messages, self._latest
         turns = digest.turns_of(messages[:cut])
-        pinned = {at for at in range(cut) if messages[at].origin == "summary"} | {t.start for t in turns[:1]}
+        pinned = {at for at in range(cut) if messages[at].origin == "summary"}
+        if turns and not self._replaced:  # the first request stays a message, and so has no entry
+            pinned.add(turns[0].start)
         room = self._budget - sum(self._costs[cut:]) - sum(tokens.of_message(messages[at]) for at in pinned)
 
         def prompt_cost(turn: digest.Turn) -> int:
@@ -122,8 +131,11 @@ class _Fitting:
         # The turn that the cut falls in keeps its prompt as a message, and so has no entry.
         split = turns.pop() if turns and not (cut < len(messages) and messages[cut].is_prompt) else None
         room -= prompt_cost(split) if split else 0
-        entries = digest.entries(turns, room, cwd)
-        room -= tokens.of_message(digest.message([])) + sum(map(digest.cost, entries.values()))
+        quoted = [*self._replaced, *(turn for turn in turns if turn.start not in pinned)]
+        entries = digest.entries(quoted, max(room, int(self._budget * _REQUESTS)), cwd)
+        room -= (
+            tokens.of_message(digest.message([])) + sum(map(digest.cost, entries.values())) if entries else 0
+        )
 
         # What room is left buys back steps, newest first.
         while cut > self._floor:
@@ -144,9 +156,14 @@ class _Fitting:
         kept = [messages[at] for at in sorted(pinned) if at < cut]
         kept += [digest.message(list(entries.values()))] if entries else []
         kept += [split.messages[0]] if split and split.start not in pinned else []
-        self._counts["turns-reduced"] = len(entries) + (split is not None and cut > split.start + 1)
+        reduced = sum(turn.number in entries or turn.start in pinned for turn in turns)
+        whole = sum(turn.messages[0].text in entries.get(turn.number, "") for turn in self._replaced)
+        replaced = sum(turn.number in entries for turn in self._replaced)
+        self._counts["text-trimmed"] += replaced - whole
+        self._counts["turns-reduced"] = reduced + (split is not None and cut > split.start + 1)
         self._counts["turns-dropped"] = max(
-            len(turns) - len(entries), not self._counts["turns-reduced"] and cut > 1
+            len(turns) - reduced + len(self._replaced) - replaced,
+            not self._counts["turns-reduced"] and cut > len(pinned),
         )
         self.messages = [replace(message, outline=False) for message in kept] + messages[cut:]
         self._costs = [*map(tokens.of_message, kept), *self._costs[cut:]]

@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from converters import marks
 from converters.ir import Message, Session
 from converters.losses import with_losses
 from converters.passes.close import close
@@ -22,6 +23,9 @@ def join(original: Session, point: float | None, successor: Session) -> Session:
     """
     before = until(original.messages, point)
     handshake = taken_over_at(successor.messages)
+    if any(m.origin == "segue" and marks.is_seed(m.text) for m in successor.earlier):
+        # All that it had of the original was a brief, which its compaction has taken.
+        return replace(successor, earlier=original.earlier + before + successor.earlier)
     if handshake is None or not before or any(m.origin == "summary" for m in successor.messages[handshake:]):
         return successor
     added = successor.messages[handshake:]

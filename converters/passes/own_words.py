@@ -1,13 +1,14 @@
-"""Recognise what an earlier handoff added, so that none of it passes for the person's words."""
+"""Tell what an earlier handoff added from the person's words, so that none of those is lost or doubled."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec.structs import replace
 
 from converters import marks
-from converters.ir import Block, Message, Origin, Session, Text, ToolResult
-from converters.walk import steps
+from converters.ir import Block, Message, Origin, Session, Text, ToolCall, ToolResult
+from converters.walk import exchanges, steps
 
 _BRIEF_NOTE = "[Segue's notes for that handoff were here.]"
 _AT_ONCE = 0.5  # seconds, in which nobody stops a turn and types a new request
@@ -16,6 +17,52 @@ _ORIGINS: dict[str, Origin] = {marks.LABELS["context"]: "context", marks.LABELS[
 
 def recognise(session: Session) -> Session:
     return replace(session, messages=_recognised(session.messages), earlier=_recognised(session.earlier))
+
+
+def recall(session: Session) -> Session:
+    """With the prompts of an earlier handoff's note of requests back in `earlier`, in the note's place."""
+    earlier, messages = session.earlier, session.messages
+    opening = next((m.text for m in earlier + messages if m.origin != "context"), "")
+    if marks.is_seed(opening):  # so it was not joined to its original, which has the prompts themselves
+        return replace(session, earlier=(*_prompts_in(_requests_in_brief(session)), *earlier))
+    for at, message in enumerate(earlier + messages):
+        if message.origin != "segue" or not marks.is_requests(message.text):
+            continue
+        prompts = _prompts_in(message.text)
+        if at < len(earlier):  # a copy that the compaction retained may be cut
+            return replace(session, earlier=(*earlier[:at], *prompts, *earlier[at + 1 :]))
+        # A prompt before the note is the first request, which has no replies there and must stay the first.
+        before = messages[: at - len(earlier)]
+        return replace(
+            session,
+            earlier=(*earlier, *(m for m in before if m.is_prompt), *prompts),
+            messages=(*(m for m in before if not m.is_prompt), *messages[len(before) + 1 :]),
+        )
+    return session
+
+
+def _prompts_in(note: str) -> list[Message]:
+    return [Message("user", (Text(text),)) for _, text in re.findall(r"(?ms)^(`{3,})\n(.*?)\n\1$", note)]
+
+
+def _requests_in_brief(session: Session) -> str:
+    pages = [r.text for call, r in exchanges(session.earlier + session.messages) if r and _reads_brief(call)]
+    note = re.search(rf"(?ms)^([^\n]*){marks.REQUESTS}$(.*?){marks.REQUESTS_END}", "\n".join(pages))
+    if not note:
+        return ""
+    # Whatever stands before the marker is a line number, in the form that this agent gives them.
+    number = r"\d+".join(map(re.escape, re.split(r"\d+", note[1].strip(" "))))
+    return re.sub(rf"(?m)^ *{number}{' ?' * note[1].endswith(' ')}", "", note[2]) if number else note[2]
+
+
+def left_out(session: Session) -> tuple[Message, ...]:
+    """The prompts that are only in `earlier`. Each counts where it last stands: it may undo one before it."""
+    live = {message.text.strip() for message in session.messages if message.is_prompt}
+    summary = "".join([f"\n{m.text}\n" for m in session.messages if m.origin == "summary"])
+    texts = dict.fromkeys(message.text.strip() for message in reversed(session.earlier) if message.is_prompt)
+    # Copilot CLI puts every prompt into its summary.
+    missing = [text for text in texts if text and text not in live and f"\n{text}\n" not in summary]
+    return tuple(Message("user", (Text(text),)) for text in reversed(missing))
 
 
 def strip(session: Session) -> Session:
@@ -31,16 +78,19 @@ def strip(session: Session) -> Session:
     return replace(session, messages=tuple(messages))
 
 
+def _reads_brief(call: ToolCall) -> bool:
+    return "brief.md" in str(call.input)
+
+
 def _without_briefs(reply: Message, answers: Message) -> Message:
-    reads = {call.id for call in reply.calls if "brief.md" in str(call.input)}
+    reads = {call.id for call in reply.calls if _reads_brief(call)}
     results = [_without_notes(result) if result.call_id in reads else result for result in answers.results]
     return replace(answers, blocks=tuple(results))
 
 
 def _without_notes(result: ToolResult) -> ToolResult:
     """The brief may have been read in pages, and with line numbers."""
-    ends = (marks.HANDSHAKE, marks.HANDSHAKE_END, marks.SETUP, marks.SETUP_END)
-    last = max(result.text.rfind(mark) for mark in ends)
+    last = result.text.rfind("<!-- segue:")
     if last < 0:
         return result
     _, heading, history = result.text[last:].partition(marks.BRIEF_HISTORY)

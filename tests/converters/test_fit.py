@@ -61,7 +61,7 @@ def test_then_old_turns_become_lines_and_the_handshake_says_how_to_fetch_them():
     text = text_of(found)
     assert found.messages[0].text == "ask 0 "
     assert all(f"ask {n} " in text for n in range(200))
-    assert "Turn 6: ask 5 \n  → replied: said 5" in text
+    assert "Turn 6:\n```\nask 5 \n```\n→ replied: said 5" in text
     assert "segue show alien:source-id --turns 1:" in found.messages[-1].text
     assert 18_000 < spent(found) <= 20_000
 

@@ -71,7 +71,7 @@ def whole_history(ref: Ref, catalog: Catalog, lineage: Lineage, keep: int | None
     chain = [pipeline.read(ref, catalog.agent(ref.store.agent), keep)]
     handoffs = []
     for handoff in lineage.ancestry(ref.key):
-        if taken_over_at(chain[-1].messages) is None:
+        if taken_over_at(chain[-1].earlier + chain[-1].messages) is None:
             break
         original = _original(handoff, catalog, keep)
         if original is None:

@@ -18,6 +18,7 @@ from converters.ir import (
     Write,
 )
 from converters.support.patches import patch_in_command
+from converters.support.shell import after_tests
 from converters.support.spool import spooled
 from converters.text import opening, without_middle
 
@@ -72,6 +73,7 @@ class Allowance:
         self._whole = self._short = 0
         self._edited: set[str] = set()
         self._awaited: set[str] = set()  # the calls of results already admitted
+        self._tested = False
         self.spent = False  # from here on only outlines are kept
 
     def admit(self, message: Message) -> Message | None:
@@ -122,7 +124,9 @@ class Allowance:
                 action = Edit(action.path, "", "")
             self._edited.add(action.path)
         elif isinstance(action, Shell):
-            if not (action.background or patch_in_command(action.command)):
+            if not self._tested and after_tests(action.command) is not None:
+                self._tested = True  # only the last run is told
+            elif not (action.background or patch_in_command(action.command)):
                 return None
         elif not (isinstance(action, (Patch, Plan, Subagent)) or action == Other(mcp=True)):
             return None

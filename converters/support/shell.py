@@ -1,0 +1,56 @@
+"""What a shell command does, as far as its text shows."""
+
+import re
+
+_LONGEST = 4000  # characters of a command that are looked at
+_QUOTED = (
+    r"""(?s)<<-?\s*["']?(\w+)["']?[^\n]*\n.*?(?:\n\s*\1\b|\Z)"""  # a here-document
+    r"""|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\(\(.*?\)\)|\s#[^\n]*"""
+)
+_DETACHED = (
+    r"(?:^|[^&|<>])&(?![&>])\s*(?:$|[\n;)]|\s\w)"
+    r"|\b(?:docker|podman)(?:[ -]compose)?\b[^\n;|&]*\b(?:run|up)\b(?: --?[\w=-]+)* (?:-d|--detach)\b"
+    r"|\btmux new(?:-session)? -d|\bscreen -dm|\bpm2 start\b"
+)
+_AWAITED = r"\b(?:wait|kill)\b"
+# Programs that only run the command after them, and those that run a project's tasks by name.
+_WRAPPERS = (
+    r"\w+=\S*|(?:time|timeout|env|nice|xvfb-run|npx|bunx|uvx|(?:ba)?sh|python[\d.]*|py|php|coverage|bundle"
+    r"|uv|poetry|pdm|hatch|pipenv|pnpm|yarn|run|exec|-\S+|\d+[sm]?)"
+)
+_TASKS = (
+    "npm|pnpm|yarn|bun|deno|make|just|task|cargo|go|dotnet|mvnw?|gradlew?|sbt|mix|swift|zig|bazel|rake|rails"
+)
+_RUNNERS = (
+    r"py\.?test|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|pest|ctest|bats|(?:run[_-]?)?tests?\.(?:sh|py)"
+    r"|node --test|cargo nextest|make check|(?:playwright|flutter|dart|composer|artisan|manage\.py) test"
+    rf"|(?:{_TASKS})(?: (?!install|add|build)[^\s;&|]+){{0,4}}? (?:\S*:)?test(?:s|[:_-]\S*)?"
+)
+_TESTS = (
+    rf"(?:^|[;&|(\n])\s*(?:(?:[^\s;&|]*/)?(?:{_WRAPPERS}) +){{0,8}}(?:[^\s;&|]*/)?(?:{_RUNNERS})(?![^\s;&|)])"
+)
+_TEST_SIGNS = ("test", "tox", "nox", "jest", "mocha", "rspec", "phpunit", "pest", "bats", "check")
+_NOT_A_RUN = r"[^;&|\n]* --(?:version|help|collect-only|co|list\w*|no-run)\b"
+
+
+def _bare(command: str) -> str:
+    return re.sub(_QUOTED, "_", command[:_LONGEST])
+
+
+def detaches(command: str) -> bool:
+    if not any(
+        sign in command.replace("&&", "").replace(">&", "") for sign in ("&", " -d", "--detach", "pm2")
+    ):
+        return False
+    bare = _bare(command)
+    found = re.search(_DETACHED, bare)
+    return found is not None and not re.search(_AWAITED, bare[found.start() :])
+
+
+def after_tests(command: str) -> str | None:
+    """What follows the last test runner in it, without anything quoted. None if it runs no tests."""
+    if not any(sign in command for sign in _TEST_SIGNS):
+        return None
+    bare = _bare(command).strip()
+    rests = [bare[found.end() :] for found in re.finditer(_TESTS, bare)]
+    return next((rest for rest in reversed(rests) if not re.match(_NOT_A_RUN, rest)), None)
