@@ -1,7 +1,6 @@
 """Agents that are only read: what they give, how they are started, and what is never done to them."""
 
 import os
-import time
 
 import psutil
 import pytest
@@ -74,9 +73,10 @@ def test_as_a_target_it_is_started_on_a_brief_and_only_when_asked(name, home):
 @pytest.mark.parametrize("name", READ_ONLY)
 def test_the_autopilot_leaves_its_limit_alone(name):
     session_of(name, "usage-limit")
-    order, now = settings.Auto(to=("claude",), grace_seconds=0), time.time()
+    order = settings.Auto(to=("claude",), grace_seconds=0)
     with Core(dict(os.environ)) as core:
-        case = cases.gather(core, core.find("last"), [], now).case
+        status = core.find("last")
+        case = cases.gather(core, status, [], now := status.updated_at + 1).case
     case = replace(case, options=(decision.Option("claude"),), scripted=False, own_limit=None)
     assert decision.decide(case, order, 0, now) == decision.GiveUp("cannot-stop")
     assert decision.decide(replace(case, source_only=False), order, 0, now) == decision.HandOff("claude")

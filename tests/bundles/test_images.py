@@ -3,7 +3,7 @@
 import base64
 import gzip
 import io
-import os
+from random import Random
 
 import pytest
 
@@ -14,7 +14,7 @@ from converters.errors import SegueError
 from converters.support.spool import Spool, spooling
 from tests.transcripts import Transcript
 
-FIRST, SECOND = (base64.b64encode(os.urandom(50_000)).decode() for _ in range(2))
+FIRST, SECOND = (base64.b64encode(Random(seed).randbytes(50_000)).decode() for seed in range(2))
 ODD = ['"\\\n é' * 10_000, "[,{" * 10_000, "c21hbGw="]
 
 

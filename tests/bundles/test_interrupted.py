@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 from contextlib import suppress
+from random import Random
 
 import pytest
 
@@ -187,7 +188,7 @@ def test_a_nearly_full_disk_costs_the_receiver_nothing(lab, project, source):
     commit(project, {"large.txt": LINES * 300})
     write(clone(project, lab.project / "receiver"), MINE | {"large.txt": LINES * 300 + "mine\n"})
     dirty(project)
-    write(project, {"large.txt": "first\n" + LINES * 300, "new/data.bin": os.urandom(200_000)})
+    write(project, {"large.txt": "first\n" + LINES * 300, "new/data.bin": Random(0).randbytes(200_000)})
     segue("pack", source.prompt("x " * 100_000).reply().key, "-o", lab.project / "bundle")
     (lab.project / "disk").mkdir()
     before = contents(lab.project / "receiver", skip=())

@@ -1,8 +1,8 @@
 import base64
 import io
-import os
 import re
 import time
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -102,7 +102,9 @@ def test_a_call_with_no_counterpart_is_text_unless_it_is_going_home():
 
 
 def test_images_get_their_true_type_and_oversized_ones_are_scaled():
-    Pillow.frombytes("RGB", (1300, 1300), os.urandom(1300 * 1300 * 3)).save(noise := io.BytesIO(), "PNG")
+    Pillow.frombytes("RGB", (1300, 1300), Random(0).randbytes(1300 * 1300 * 3)).save(
+        noise := io.BytesIO(), "PNG"
+    )
     heavy = ir.Image("image/png", base64.b64encode(noise.getvalue()).decode())
     mislabelled = replace(picture(kind="JPEG"), media_type="image/png")
     found = rendered(
