@@ -7,12 +7,12 @@ import sysconfig
 import tempfile
 import time
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from . import needs, scenarios
+from . import certificates, needs, person, scenarios
 from .drivers import DRIVERS
 from .drivers.common import INSTALLED, Setup
 from .guard import login_home
@@ -46,6 +46,7 @@ class Lab:
             self.project = Path(project or self.scratch / PROJECT_NAME).resolve()
             self.bin = self.scratch / "bin"
             self._setups = {}
+            self._authority = cache(self._serve_https)
             self.env = self._furnish()
             self.close = stack.pop_all().close
 
@@ -77,8 +78,17 @@ class Lab:
             "SHELL": "/bin/bash",
         }
 
-    def use(self, *agents, model=""):
-        """Put agents on PATH and configure them. One in use is left alone, unless given a model."""
+    def _serve_https(self):
+        authority, self._model.tls = certificates.issue(self.scratch)
+        return authority
+
+    def use(self, *agents, model="", with_key=False):
+        """Put agents on PATH and configure them. One in use is left alone, unless given a model.
+
+        With the first of them comes a person at work, unless the test has made a repository of its own.
+        """
+        if not self._setups and not (self.project / ".git").exists():
+            self.env |= person.move_in(self.home, self.project, self.env["PATH"])
         for agent in agents:
             driver = DRIVERS[agent]
             if agent not in self._setups:
@@ -87,7 +97,10 @@ class Lab:
                     (self.bin / driver.interpreter.name).symlink_to(driver.interpreter.resolve(strict=True))
             elif not model:
                 continue
-            setup = Setup(self.home, self.project, self.scratch / "run", self._model.url(agent), model)
+            url = self._model.url(agent)
+            setup = Setup(
+                self.home, self.project, self.scratch / "run", url, model, with_key, self._authority
+            )
             self._setups[agent] = setup
             self.env.update(driver.configure(setup))
 

@@ -1,6 +1,8 @@
 """The scripted model: an HTTP server that plays each agent its steps, and keeps what it heard."""
 
 import json
+import socket
+import ssl
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +15,7 @@ from .protocols import anthropic, as_json, chat, gemini, responses
 from .script import Step
 
 ANSWER = "Picking up where we left off."
+TLS_HANDSHAKE = b"\x16"
 PROTOCOLS = (anthropic, chat, gemini, responses)
 
 
@@ -21,6 +24,7 @@ class Model:
 
     def __init__(self, listener):
         self.heard = []
+        self.tls = None  # a context, with which HTTPS is served on the same port
         self._scripts = {}
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._server = Server(listener, self)
@@ -74,8 +78,14 @@ class Server(ThreadingHTTPServer):
         self.socket.close()
         self.socket, self.model = listener, model
 
+    def finish_request(self, request, client_address):
+        if request.recv(1, socket.MSG_PEEK) != TLS_HANDSHAKE:
+            return super().finish_request(request, client_address)
+        with self.model.tls.wrap_socket(request, server_side=True) as secured:
+            return super().finish_request(secured, client_address)
+
     def handle_error(self, request, client_address):
-        if not isinstance(sys.exception(), ConnectionError):  # a killed agent drops its connection
+        if not isinstance(sys.exception(), ConnectionError | ssl.SSLEOFError):  # as a killed agent causes
             super().handle_error(request, client_address)
 
 

@@ -23,6 +23,13 @@ SCENARIOS = tuple(ENDINGS)
 CUT_OFF = ("killed-mid-tool", "killed-mid-reply", "user-interrupt")  # these end only by a signal
 
 
+# How a subscriber's limit often ends a turn in Claude Code: with an ordinary reply.
+WRAP_UP = [
+    Step(calls=(Call("shell", {"command": "echo listing-$((40+2))"}),), in_grace=True),
+    Step(text="Left: modules 3 to 40.", in_grace=True),
+]
+
+
 def steps(scenario: str, cwd: Path) -> list[Step]:
     path = str(cwd / "greet.py")
     return [

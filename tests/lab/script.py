@@ -22,7 +22,10 @@ class Step(Struct, frozen=True):
     calls: tuple[Call, ...] = ()
     fail: Failure | None = None
     hang: bool = False
-    resets_at: int | None = None  # of a usage limit, in the Responses protocol
+    resets_at: int | None = None  # of a usage limit
+    # In the Anthropic protocol: the limit that is reached, and a reply that the grace allowance pays for.
+    limit: Literal["five_hour", "seven_day", "seven_day_opus"] = "five_hour"
+    in_grace: bool = False
 
 
 class Item(Struct, frozen=True):

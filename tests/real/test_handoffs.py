@@ -11,7 +11,7 @@ import pytest
 from benchmarks import stores
 from converters import marks, tokens
 from tests import handoffs
-from tests.bundles.machines import commit, git
+from tests.bundles.machines import commit
 from tests.converters.test_secrets import TOKEN
 from tests.lab import AGENTS, ANSWER, PROMPT, Call, Step, cases, wait_until
 from tests.lab.drivers import DRIVERS
@@ -52,6 +52,7 @@ def assert_a_killed_session_goes(lab, subtests, source, targets):
     key = f"{source}:{lab.record(source, 'killed-mid-tool')}"
     before = stored(lab, key)
     assert before
+    assert "unknown" not in [loss["kind"] for loss in segue(lab, "show", key)["losses"]]
     for target in targets:
         with subtests.test(target):
             placed = hand(lab, key, target)
@@ -72,6 +73,14 @@ def test_a_killed_session_goes_to_the_next_agent(lab, subtests, source):
 @pytest.mark.parametrize("source", AGENTS)
 def test_a_killed_session_goes_to_all_the_rest(lab, subtests, source):
     assert_a_killed_session_goes(lab, subtests, source, [agent for agent in AGENTS if agent != NEXT[source]])
+
+
+@pytest.mark.parametrize(("source", "target"), [("claude", "codex"), ("codex", "claude")])
+def test_a_limited_session_goes_on_with_keys(lab, source, target):
+    lab.use(source, target, with_key=True)
+    key = f"{source}:{lab.record(source, 'usage-limit')}"
+    heard = lab.resume(target, hand(lab, key, target)["id"], marks.FIRST_PROMPT)
+    handoffs.assert_heard_scenario(heard, open_call=False)
 
 
 @pytest.mark.parametrize(("source", "target"), [("claude", "codex"), ("codex", "claude")])
@@ -150,7 +159,7 @@ def test_a_50_mb_session_arrives_in_budget_without_its_secret_and_with_the_chang
 
 
 def test_work_goes_on_in_a_worktree(lab):
-    git(lab.project, "init")
+    lab.use("codex")
     commit(lab.project, {"greet.py": "one\n"})
     source = Transcript(lab.project).prompt(PROMPT).write(lab.project / "greet.py", "two\n").limit()
     placed = hand(lab, source.key, "codex", "--worktree")

@@ -15,6 +15,8 @@ INSTALLED = Path(os.environ.get("SEGUE_LAB") or Path.home() / ".cache/segue-lab"
 NPM = INSTALLED / "node_modules/.bin"
 MODEL = "lab-model"
 TITLE = "Lab session"
+EMAIL = "lab@example.invalid"
+YEAR = 365 * 86400  # seconds for which a made-up token holds
 
 
 class Setup(Struct, frozen=True):
@@ -23,6 +25,8 @@ class Setup(Struct, frozen=True):
     runtime: Path
     url: str
     model: str  # empty for the driver's usual one
+    with_key: bool  # not signed in, where the driver can sign in
+    authority: Callable[[], Path]  # turns HTTPS on, and gives the certificate that proves it
 
 
 def title_when_toolless(heard):

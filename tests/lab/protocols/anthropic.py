@@ -176,25 +176,29 @@ def hear(body: dict[str, Any]) -> Heard:
     return Heard(items, [tool.get("name", "") for tool in body.get("tools") or []], broken, body)
 
 
-def quota(status: str, used: float) -> dict[str, str]:
+def quota(step: Step) -> dict[str, str]:
     """The headers in which a subscription's five-hour and weekly windows are reported."""
     hour = int(time.time()) // 3600 * 3600
-    reset = hour + 3 * 3600
+    resets = {"5h": hour + 3 * 3600, "7d": hour + 4 * 86400}
+    window = {"five_hour": "5h", "seven_day": "7d"}.get(step.limit)
+    reset = step.resets_at or resets[window or "7d"]
+    refused = step.fail == "usage-limit"
     values = {
-        "status": status,
+        "status": "rejected" if refused else "allowed_warning" if step.in_grace else "allowed",
         "reset": reset,
-        "representative-claim": "five_hour",
-        "5h-status": status,
-        "5h-reset": reset,
-        "5h-utilization": used,
-        "7d-status": "allowed",
-        "7d-reset": hour + 4 * 86400,
-        "7d-utilization": 0.31,
+        "representative-claim": step.limit,
         "overage-status": "rejected",
         "overage-disabled-reason": "org_level_disabled",
     }
+    for name, used in (("5h", 0.42), ("7d", 0.31)):
+        spent = name == window and (refused or step.in_grace)
+        values[f"{name}-status"] = "rejected" if spent else "allowed"
+        values[f"{name}-utilization"] = 1.0 if spent else used
+        values[f"{name}-reset"] = reset if name == window else resets[name]
+    if step.in_grace:
+        values |= {"grace-status": "allowed", "grace-5h-utilization": 0.1, "grace-7d-utilization": 0}
     headers = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in values.items()}
-    return headers | ({"retry-after": str(reset - int(time.time()))} if status == "rejected" else {})
+    return headers | ({"retry-after": str(reset - int(time.time()))} if refused else {})
 
 
 def reply(step: Step, path: str, body: dict[str, Any]) -> Response:
@@ -203,13 +207,13 @@ def reply(step: Step, path: str, body: dict[str, Any]) -> Response:
     if step.fail:
         status, kind, text = FAILURES[step.fail]
         if step.fail == "usage-limit":
-            headers |= quota("rejected", 1.0)
+            headers |= quota(step)
         return as_json(
             status,
             {"type": "error", "error": {"type": kind, "message": text}, "request_id": request_id},
             headers,
         )
-    headers |= quota("allowed", 0.42)
+    headers |= quota(step)
     content: list[dict[str, Any]] = []
     if step.thinking:
         content.append({"type": "thinking", "thinking": step.thinking, "signature": sign(step.thinking)})

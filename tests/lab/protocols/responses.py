@@ -12,6 +12,7 @@ from ..script import Heard, Item, Response, Step
 from . import as_events, as_json
 
 RESET_S = 2 * 3600  # how far off the five-hour window's reset is
+ACCOUNT = "lab-account"
 SEAL = "gAAAAAlab"  # starts every encrypted_content that this model issued
 FREEFORM = "input"  # a Call whose only argument has this name goes to a custom tool as raw text
 CALLS = {"function_call": "function_call_output", "custom_tool_call": "custom_tool_call_output"}
@@ -25,6 +26,12 @@ def matches(path: str) -> bool:
 def other(path: str) -> Response | None:
     if matches(path):  # no body, so a WebSocket handshake: this status sends clients straight to HTTP
         return as_json(426, {"error": {"message": "WebSockets are not served here."}})
+    if "/accounts/check" in path:
+        free = dict.fromkeys(("workspace_backend_origin", "account_routing_override"), "NO_CONSTRAINT")
+        account = {"id": ACCOUNT, "plan_type": "plus", "structure": "personal", **free}
+        return as_json(
+            200, {"accounts": [account], "account_ordering": [ACCOUNT], "default_account_id": ACCOUNT}
+        )
     return None
 
 
