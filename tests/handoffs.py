@@ -74,6 +74,13 @@ def assert_heard_awkward(heard):
     assert "Private thought." not in str(heard.body)
 
 
+def assert_heard_wrap_up(heard):
+    assert_sound(heard)
+    wanted = (PROMPT, "listing-42", "Left: modules 3 to 40.", "hit its usage limit", marks.FIRST_PROMPT)
+    assert [words for words in wanted if words not in heard.text] == []
+    assert [words for words in ("grace", "unknown kind") if words in heard.text] == []
+
+
 def assert_heard_scenario(heard, *, open_call):
     """The lab's scenario: a prompt, five calls that returned, and perhaps one that did not."""
     assert_sound(heard)

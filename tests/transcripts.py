@@ -16,6 +16,7 @@ from converters.support.times import stamp
 from .samples import store_of
 
 LAST = object()
+ARMED = "Usage limit reached · set to continue automatically at 1:02pm"
 REFUSAL = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 
 
@@ -82,9 +83,16 @@ class Transcript:
     def failure(self, text, **fields):
         return self.reply(text, "stop_sequence", "<synthetic>", isApiErrorMessage=True, **fields)
 
-    def limit(self, resets_in=3600):
+    def limit(self, resets_in=3600, *, armed=True, **fields):
         limits = {"status": "rejected", "resetsAt": int(self.clock() + resets_in)}
-        return self.failure("You've hit your limit", apiError="usage_limit_reached", quotaLimits=limits)
+        self.failure("You've hit your limit", apiError="usage_limit_reached", quotaLimits=limits, **fields)
+        return self.notice(ARMED) if armed and self.envelope["entrypoint"] == "cli" else self
+
+    def notice(self, text):
+        return self.node("system", subtype="informational", content=text)
+
+    def wrap_up(self):
+        return self.prompt("[Finish this step.]", isMeta=True, usageLimitNote="wrap_up")
 
     def owned_by(self, pid, status="busy", start=None):
         note = {"pid": pid, "sessionId": self.id, "status": status, "startedAt": time.time() * 1000}

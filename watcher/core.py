@@ -168,9 +168,10 @@ class Core(Context):
         return tasks.latest(self, status)
 
     def plan(self, source: Status, order: "Order") -> "Plan | Refusal":
+        from watcher.handoff import tasks
         from watcher.handoff.plan import plan
 
-        return plan(self, source, order)
+        return plan(self, tasks.continued(self, source), order)
 
     def apply(self, plan: "Plan") -> "Placement | Refusal":
         from watcher.handoff.apply import apply

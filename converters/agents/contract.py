@@ -103,6 +103,8 @@ class Glance(Struct, frozen=True, kw_only=True, omit_defaults=True):
     orderly_exit: bool = False  # the agent recorded its own exit after this ending
     headless: bool = False  # a scripted run, with nobody at the keyboard
     wakes: bool = False  # while its owner lives, it resumes by itself when the limit resets
+    one_model: bool = False  # the limit leaves the account's other models usable
+    continued_in: str = ""  # the id under which the agent itself took the conversation on, leaving this behind
     usage: Usage | None = None  # the fullest of the windows
     windows: tuple[Usage, ...] = ()
     restarts: bool = False  # if its owner dies, the agent takes this turn up again when it is next started
@@ -117,6 +119,8 @@ class Owner(Struct, frozen=True):
     activity: Literal["busy", "waiting", "idle"] | None = None  # where the agent tells
     unknown: bool = False  # there may be one that cannot be checked, as in a container. It has no pid
     host: str = ""  # the editor or application that runs it, as a person would name that
+    # Arguments with which the agent's program stops it, where a supervisor would undo a signal.
+    stop_with: tuple[str, ...] = ()
 
 
 class Launch(Struct, frozen=True):

@@ -5,9 +5,10 @@ import time
 
 import pytest
 
-from tests.handoffs import assert_heard_scenario
+from tests.handoffs import assert_heard_scenario, assert_heard_wrap_up
 from tests.lab import PROMPT, wait_until
 from tests.lab.lab import FLUSH, PROJECT_NAME
+from tests.lab.scenarios import WRAP_UP
 
 from .person import Person
 
@@ -43,7 +44,9 @@ def assert_terminal_in_project(lab, desktop):
 
 
 def test_claude_codes_limit_is_resumed_by_codex_in_the_same_pane_from_the_notification(lab, desktop, person):
-    source = work_until(lab, "claude", "usage-limit")
+    lab.play("claude", WRAP_UP)
+    source = lab.interface("claude")
+    source.submit(PROMPT)
     notification = desktop.wait_for_notification(PROJECT_NAME)
     assert notification.title == f"{PROJECT_NAME}: Claude Code hit its usage limit"
     desktop.wait_for_icon("attention")
@@ -51,7 +54,7 @@ def test_claude_codes_limit_is_resumed_by_codex_in_the_same_pane_from_the_notifi
 
     lab.play("codex")
     desktop.click_button("Resume in Codex")
-    assert_heard_scenario(lab.first_request("codex"), open_call=False)
+    assert_heard_wrap_up(lab.first_request("codex"))
     source.wait_for("Ask Codex")
     assert lab.run(["readlink", f"/proc/{source.pid}/cwd"]).stdout == f"{lab.project}\n"
     assert lab.run(["kill", "-0", claude]).returncode != 0

@@ -75,7 +75,13 @@ class Lineage:
     def one_for_each_task(self, statuses: Sequence[Status]) -> list[Status]:
         """Each task at its newest session, in the order given. A session at work is never hidden."""
         by_age = sorted(statuses, key=lambda status: status.updated_at)
-        newest = {self.task(status.key): status.key for status in by_age}
+        moved: dict[str, str] = {}  # the task of each session to which an agent moved one of its own
+        newest = {}
+        for status in sorted(by_age, key=lambda status: not status.glance.continued_in):
+            task = moved.get(self.task(status.key)) or self.task(status.key)
+            if status.glance.continued_in:
+                moved[f"{status.label}:{status.glance.continued_in}"] = task
+            newest[task] = status.key
         shown = set(newest.values())
         return [status for status in statuses if status.key in shown or status.active]
 

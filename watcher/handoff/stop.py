@@ -1,14 +1,16 @@
 """Ending a source's process, once the person has asked for it."""
 
 import os
+import shlex
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from converters.agents.contract import Owner
 from converters.errors import SegueError
-from converters.support import processes
+from converters.support import processes, programs
 from watcher.handoff.context import Context
 from watcher.sessions.evidence import owner_of
 from watcher.sessions.state import Status
@@ -16,7 +18,11 @@ from watcher.sessions.state import Status
 _PATIENCE = 5 if sys.platform == "win32" else 15  # seconds. Ctrl-C, unlike SIGTERM, may only cancel a turn
 
 
-class StillRunningError(SegueError):
+class NotStoppedError(SegueError):
+    """The source goes on, so no other agent may."""
+
+
+class StillRunningError(NotStoppedError):
     """A proven owner did not end when asked, or could not be asked. A person may now choose `end_by_force`."""
 
     def __init__(self, name: str, owner: Owner) -> None:
@@ -37,12 +43,23 @@ def stop(context: Context, status: Status) -> bool:
         return False
     if not owner.sole:
         raise _not_stoppable(owner, name)
+    if owner.stop_with:
+        _stop_supervised(context, status, owner.stop_with, name)
+        return True
     agent = context.catalog.agent(status.label)
     interface = agent.interface_of(owner.pid) if agent.interface_of else None
     if interface and (identity := processes.identity(interface)):
         end(Owner(interface, identity, sole=True), name)
     end(owner, name)
     return True
+
+
+def _stop_supervised(context: Context, status: Status, arguments: tuple[str, ...], name: str) -> None:
+    """The proof is that nothing owns the session afterwards, not even a supervisor about to start it again."""
+    programs.run(status.ref.store, arguments, seconds=_PATIENCE)
+    if not _comes_true(lambda: owner_of(status, context.catalog) is None):
+        command = shlex.join((*status.ref.store.command, *arguments))
+        raise NotStoppedError(f"{name} keeps that session in the background.", f"Stop it with `{command}`.")
 
 
 def end(owner: Owner, name: str) -> None:
@@ -83,10 +100,14 @@ def _alive(owner: Owner) -> bool:
 
 
 def _ends(owner: Owner) -> bool:
+    return _comes_true(lambda: not _alive(owner))
+
+
+def _comes_true(condition: Callable[[], bool]) -> bool:
     deadline = time.monotonic() + _PATIENCE
-    while _alive(owner) and time.monotonic() < deadline:
+    while not condition() and time.monotonic() < deadline:
         time.sleep(0.05)
-    return not _alive(owner)
+    return condition()
 
 
 def _ask_to_end(pid: int, name: str) -> bool:

@@ -4,6 +4,7 @@ import time
 
 from msgspec import Struct
 
+from converters.agents.contract import Ref
 from converters.errors import SegueError
 from converters.support.files import reading
 from watcher.handoff.context import Context
@@ -33,8 +34,22 @@ def status_of(context: Context, side: Side) -> Status | None:
     ref = locate(side, context.catalog)
     if ref is None:
         return None
+    return continued(context, _look(context, ref))
+
+
+def _look(context: Context, ref: Ref) -> Status:
     with reading(ref.path):
         return look(ref, context.catalog, Index(None), time.time())
+
+
+def continued(context: Context, status: Status) -> Status:
+    """The session to which the agent itself moved this one, as into the background; or else the same."""
+    seen = {status.ref.id}
+    while (later := status.glance.continued_in) and later not in seen:
+        seen.add(later)
+        for ref in context.catalog.sessions(status.ref.store, later) or ():
+            status = _look(context, ref)
+    return status
 
 
 def successor(context: Context, handoff: Handoff) -> Successor | None:
@@ -62,6 +77,7 @@ def successors(context: Context, key: str) -> list[Successor]:
 
 def latest(context: Context, status: Status) -> Status:
     """The session in which this one's work went on last. One that was never started has added nothing."""
+    status = continued(context, status)
     later = successors(context, status.key)
     for one in later:
         if one.problem:

@@ -45,9 +45,9 @@ def limits(statuses: Sequence[Status], now: float) -> dict[str, Limit]:
     """By store. A turn that finished after a limit shows that the limit is over."""
     found: dict[str, Limit] = {}
     for status in sorted(statuses, key=lambda status: status.updated_at):
-        if status.state == "finished":
+        if status.state == "finished" and not status.glance.continued_in:
             found.pop(status.label, None)
-        elif status.reason == "usage-limit":
+        elif status.reason == "usage-limit" and not status.glance.one_model:
             earlier = found.get(status.label)
             # A later refusal may not repeat the time.
             standing = earlier.resets_at if earlier and (earlier.resets_at or 0) > status.updated_at else None

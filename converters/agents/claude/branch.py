@@ -22,7 +22,9 @@ _BOOKKEEPING = frozenset(
     "mode permission-mode ai-title custom-title last-prompt file-history-snapshot file-history-delta tag "
     "call-started declined-call queue-operation cost-state api-request api-request-blob api-request-shape "
     "summary agent-name agent-color agent-setting pr-link worktree-state relocated attribution-snapshot "
-    "api-request-route tools-used atis-latch content-replacement bridge-session system progress attachment".split()
+    "api-request-route tools-used atis-latch content-replacement bridge-session system progress attachment "
+    "session-owner continued-in history-suppression credential_org hybrid-organization api-request-resumed "
+    "frame-link artifact-autoreact-ledger artifact-comment-monitor repl-mode memory-mode fork-context-ref".split()
 )
 _MODE_TOOLS = {"EnterPlanMode": "plan", "ExitPlanMode": "default"}
 _BEFORE_ALL = "00000000-0000-0000-0000-000000000000"  # the leaf that a rewind to the very beginning names

@@ -1,10 +1,11 @@
 """How a transcript's last turn ends."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
+from converters.agents.claude import limits
 from converters.agents.claude.records import Body, Part, Record
 from converters.agents.claude.speakers import request, speaker, starts_turn
 from converters.agents.contract import Glance, Reason
@@ -62,17 +63,36 @@ def ending(tail: Tail) -> Glance:
                 _after_result(record, later, tail) if record.has_result else _after_user(record, following)
             )
         if glance:
-            retry = next((note for note in later if note.subtype == "api_error"), None)
-            if retry and glance.ending == "open":
-                status = retry.error.get("status") if isinstance(retry.error, dict) else None
-                glance = replace(glance, reason="overloaded" if status == 529 else "api-error")
-            return replace(glance, updated_at=epoch(record.timestamp), orderly_exit=_exited(later))
+            return _amended(glance, record, later, tail)
         following = record
     return Glance(ending="empty")
 
 
+def _amended(glance: Glance, last: Record, later: list[Record], tail: Tail) -> Glance:
+    """With what the rest of the turn, and the notes after it, add to its last message."""
+    moved = next((note for note in later if note.type == "continued-in"), None)
+    retry = next((note for note in later if note.subtype == "api_error"), None)
+    silent = glance.reason == "api-error" and not last.is_api_error_message
+    if moved:
+        successor = str(moved.continued_in_session_id)
+        return Glance(ending="finished", updated_at=epoch(moved.timestamp), continued_in=successor)
+    if retry and glance.ending == "open":
+        status = retry.error.get("status") if isinstance(retry.error, dict) else None
+        glance = replace(glance, reason="overloaded" if status == 529 else "api-error")
+    elif (silent or glance.ending == "finished") and limits.is_wrapped_up(
+        chain(tail.passed[len(later) :], tail)
+    ):
+        glance = limits.wrapped_up(later)
+    wakes = glance.reason == "usage-limit" and limits.is_armed(later)
+    return replace(glance, updated_at=epoch(last.timestamp), orderly_exit=_exited(later), wakes=wakes)
+
+
 def _exited(later: list[Record]) -> bool:
-    return any(record.type == "cost-state" for record in later)
+    return any(record.is_exit for record in later)
+
+
+def _is_over(later: list[Record]) -> bool:
+    return any(note.subtype == "turn_duration" for note in later)
 
 
 def _finished(later: list[Record]) -> Glance:
@@ -93,7 +113,8 @@ def _after_reply(record: Record, later: list[Record], tail: Tail) -> Glance | No
         reason, words = _CUT_OFF[stop_reason]
         return endings.failure(words, None, reason, settle=_NEXT_BLOCK)
     # Before 2.1 a final reply often has no stop_reason.
-    if stop_reason in ("tool_use", "pause_turn") or (stop_reason is None and not record.text):
+    unfinished = stop_reason in ("tool_use", "pause_turn") or (stop_reason is None and not record.text)
+    if unfinished and not _is_over(later):
         return Glance(ending="open", tool_running=_finished(later).tool_running)
     glance = _finished(later)
     if glance.ending == "finished" and _is_blank(record) and _answer_was_due(tail):
@@ -121,8 +142,7 @@ def _after_result(record: Record, later: list[Record], tail: Tail) -> Glance:
         return endings.cancelled()
     if _OUT_OF_TURNS in attached:
         return endings.failure("The run used all the turns that it was allowed.", None, "api-error")
-    timed = any(note.subtype == "turn_duration" for note in later)
-    if record.tool_ends_turn or timed or _STOPPED_BY_HOOK in attached:
+    if record.tool_ends_turn or _is_over(later) or _STOPPED_BY_HOOK in attached:
         return _finished(later)
     return _in_calls(record, later, tail)
 
@@ -177,15 +197,16 @@ def _after_user(record: Record, following: Record | None) -> Glance | None:
 
 def _failure(record: Record) -> Glance:
     text = record.text
-    limits = record.quota_limits if isinstance(record.quota_limits, dict) else {}
+    quota = record.quota_limits if isinstance(record.quota_limits, dict) else {}
     coded = _REASONS.get(str(record.api_error)) or _REASONS.get(str(record.error))
-    if not coded and limits.get("status") == "rejected":
+    if not coded and quota.get("status") == "rejected":
         coded = "usage-limit"
     if not coded and (record.api_error_is_transient or _is_throttle(text)):
         coded = "overloaded"
     status = record.api_error_status if isinstance(record.api_error_status, int) else None
     reason = reason_for(text, status, coded)
-    return endings.failure(text, epoch(record.timestamp), reason, resets_at=epoch(limits.get("resetsAt")))
+    glance = endings.failure(text, epoch(record.timestamp), reason, resets_at=epoch(quota.get("resetsAt")))
+    return replace(glance, one_model=reason == "usage-limit" and limits.binds_one_model(record))
 
 
 def _is_throttle(text: str) -> bool:

@@ -23,6 +23,18 @@ class _PidFile(Struct, rename="camel"):
     started_at: float = 0
     pid_domain: str = ""
     entrypoint: Any = None
+    job_id: Any = None  # of a background session
+
+
+class _Worker(Struct, rename="camel"):
+    session_id: str = ""
+
+
+class _Roster(Struct, rename="camel"):
+    """The background sessions that the supervisor keeps running."""
+
+    supervisor_pid: int = 0
+    workers: dict[str, _Worker] = {}
 
 
 def owner(ref: Ref, glance: Glance) -> Owner | None:
@@ -33,9 +45,28 @@ def owner(ref: Ref, glance: Glance) -> Owner | None:
     notes = [_note(entry.path) for entry in listing.entries(folder) if entry.name.endswith(".json")]
     if live := [found for note in notes if note and note.session_id == ref.id and (found := _alive(note))]:
         return owners.only(live)
+    if supervisor := _supervisor(ref):
+        return supervisor
     starting = owners.starting_on(ref, glance, "claude", "claude-code")
     moved_on = starting and any(note and note.pid == starting.pid for note in notes)
     return None if moved_on else starting
+
+
+def _supervisor(ref: Ref) -> Owner | None:
+    """It starts a dead worker again after some seconds, and owns the session meanwhile."""
+    roster = (
+        jsonl.intact(files.read_small(ref.store.root / "daemon/roster.json") or b"", _Roster) or _Roster()
+    )
+    pid = roster.supervisor_pid
+    for job, worker in roster.workers.items():
+        if worker.session_id == ref.id and (identity := processes.identity(pid)):
+            if any(process.pid == pid for process in processes.running("claude")):
+                return Owner(pid, identity, sole=True, stop_with=_stopping(job))
+    return None
+
+
+def _stopping(job: object) -> tuple[str, ...]:
+    return ("stop", str(job)) if job else ()
 
 
 def _note(path: str) -> _PidFile | None:
@@ -55,7 +86,9 @@ def _alive(note: _PidFile) -> Owner | None:
     else:
         started = processes.started(note.pid)
         same = started is not None and -owners.SLACK < note.started_at / 1000 - started < _START_UP
-    return Owner(note.pid, identity, not host, activity, host=host) if identity and same else None
+    if not (identity and same):
+        return None
+    return Owner(note.pid, identity, not host, activity, host=host, stop_with=_stopping(note.job_id))
 
 
 def _is_elsewhere(domain: str) -> bool:

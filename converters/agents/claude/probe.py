@@ -36,7 +36,6 @@ def probe(ref: Ref) -> Glance:
         title=_given_title(tail, head)
         or _made_title(chain(head, islice(onwards, _FIRST_PROMPT)), tail.passed),
         headless=headless,
-        wakes=glance.reason == "usage-limit" and not headless,
     )
 
 

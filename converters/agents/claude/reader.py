@@ -13,6 +13,7 @@ from converters.agents.claude.branch import COMMAND, Node, Tree
 from converters.agents.claude.probe import probe
 from converters.agents.claude.records import Part, Record
 from converters.agents.claude.speakers import (
+    HOOK_FEEDBACK,
     WORDINGS,
     command_line,
     is_expansion,
@@ -155,7 +156,7 @@ class Decoder:
             return [((Text(command), *self._blocks(p for p in record.parts if not p.text)), "human")]
         if who == "summary":
             return [((Text(text.partition(_SUMMARY_FOOTER)[0]),), "summary")]
-        if who in ("notice", "bash") or expansion or text.startswith("Stop hook feedback:"):
+        if who in ("notice", "bash") or expansion or text.startswith(HOOK_FEEDBACK):
             return [((Text(self._notice(text)),), "context")]
         return []
 

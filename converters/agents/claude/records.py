@@ -55,7 +55,11 @@ class Record(Struct, gc=False, rename="camel"):
     api_error: Any = None
     api_error_status: Any = None
     api_error_is_transient: Any = None
+    api_error_params: Any = None
     quota_limits: Any = None
+    usage_limit_note: Any = None
+    content: Any = None
+    continued_in_session_id: Any = None
     pending_background_agent_count: Any = None
     custom_title: str = ""
     ai_title: str = ""
@@ -82,6 +86,10 @@ class Record(Struct, gc=False, rename="camel"):
     @property
     def has_result(self) -> bool:
         return any(part.type == "tool_result" for part in self.parts)
+
+    @property
+    def is_exit(self) -> bool:
+        return self.type == "cost-state"
 
     @property
     def is_inherited(self) -> bool:

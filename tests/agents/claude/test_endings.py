@@ -4,7 +4,7 @@ import pytest
 
 from converters.agents import built_in
 from tests import samples
-from tests.transcripts import Transcript
+from tests.transcripts import ARMED, Transcript
 
 NOON = datetime(2026, 3, 2, 12, tzinfo=UTC).timestamp()
 
@@ -60,6 +60,51 @@ def test_waking_at_the_reset_opens_a_turn():
     t = Transcript().prompt().limit()
     assert t.probe().wakes
     assert t.prompt("Reset.", isMeta=True, origin={"kind": "auto-continuation"}).probe().ending == "open"
+
+
+def at_noon():
+    return Transcript(clock=lambda: NOON).prompt().call().result()
+
+
+def test_a_turn_that_was_wrapped_up_is_a_limit_with_the_reset_that_was_announced():
+    t = at_noon().wrap_up()
+    for _ in range(150):
+        t.call().result()
+    assert t.probe().ending == "open"
+    glance = t.reply("Half.").prompt("Stop hook feedback: go on", isMeta=True).reply().notice(ARMED).probe()
+    assert (glance.reason, glance.resets_at, glance.wakes) == ("usage-limit", NOON + 3720, True)
+
+
+def test_a_wrap_up_with_no_continuation_is_a_limit_that_does_not_wake():
+    for last_words in ("Left: the rest.", ""):
+        glance = at_noon().wrap_up().reply(last_words).probe()
+        assert (glance.reason, glance.resets_at, glance.wakes) == ("usage-limit", None, False)
+
+
+def test_a_wrap_up_counts_only_in_its_own_turn_and_only_by_its_field():
+    assert at_noon().wrap_up().reply().prompt("More.").reply().probe().ending == "finished"
+    woken = at_noon().wrap_up().reply().prompt("Reset.", isMeta=True, origin={"kind": "auto-continuation"})
+    assert woken.reply().probe().ending == "finished"
+    assert at_noon().prompt("[Usage limit reached.]", isMeta=True).reply().probe().ending == "finished"
+    command = "<command-name>/model</command-name>"
+    echo = "<local-command-stdout>Kept</local-command-stdout>"
+    looked_at = at_noon().wrap_up().reply().prompt(command).prompt(echo)
+    assert looked_at.probe().reason == "usage-limit"
+
+
+def test_a_limit_wakes_only_while_a_continuation_is_armed():
+    t = Transcript().prompt().limit(armed=False)
+    assert not t.probe().wakes
+    assert t.notice(ARMED).probe().wakes
+    assert not t.notice("Automatic continue cancelled · /rate-limit-options to wait again").probe().wakes
+    assert t.prompt("<local-command-stdout>Claude Code will continue automatically at 2am").probe().wakes
+    assert not t.line(type="cost-state").probe().wakes
+
+
+def test_a_limit_on_one_model_is_told_from_the_accounts():
+    assert Transcript().prompt().limit(apiErrorParams={"limit_kind": "model"}).probe().one_model
+    assert Transcript().prompt().failure("Opus weekly limit reached ∙ resets 2pm").probe().one_model
+    assert not Transcript().prompt().limit(apiErrorParams={"limit_kind": "weekly"}).probe().one_model
 
 
 def test_a_closed_terminal_is_an_orderly_exit_in_an_open_turn():

@@ -99,7 +99,7 @@ class Actions:
     def _trying(self, to: str, work: Callable[[Place], Refusal | None]) -> float | None:
         try:
             refusal = work(self._place())
-        except stop.StillRunningError as error:  # no other target would fare better
+        except stop.NotStoppedError as error:  # no other target would fare better
             self._note("gave-up", reason="cannot-stop", detail=error.problem)
             return _AT_ONCE
         except SegueError as error:

@@ -1,0 +1,63 @@
+"""What a transcript says of a usage limit, beyond the error that may announce it."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from msgspec.structs import replace
+
+from converters.agents.claude.records import Record
+from converters.agents.claude.speakers import HOOK_FEEDBACK, speaker
+from converters.agents.contract import Glance
+from converters.agents.kit import endings
+from converters.agents.kit.resets import reset_time
+from converters.support.times import epoch
+
+_GRACE = 2000  # records; far more than a grace allowance pays for
+_ANNOUNCING = 2  # seconds after the last reply in which the continuation is announced
+_ARMED = r"(?i)continu(?:e|ing) automatically"
+_DISARMED = r"Automatic continue (?:cancelled|stopped|was turned off|did not run)"
+_ONE_MODEL = r"\b(?:Opus|Sonnet|Haiku|Fable)(?: [\d.]+)?(?: weekly)? limit"
+
+
+def is_wrapped_up(turn: Iterable[Record]) -> bool:
+    """Whether Claude Code told the model to wrap this turn up. The records come newest first."""
+    for record in islice(turn, _GRACE):
+        if record.usage_limit_note == "wrap_up":
+            return True
+        if record.type == "user" and not record.has_result and not record.text.startswith(HOOK_FEEDBACK):
+            if speaker(record) not in ("harness", "summary"):
+                return False
+    return False
+
+
+def wrapped_up(later: list[Record]) -> Glance:
+    """Only the announcement of a continuation gives the reset."""
+    note = next((note for note in later if re.search(_ARMED, _notice(note))), None)
+    reset = note and reset_time(re.sub(_ARMED, "resets", _notice(note)), epoch(note.timestamp))
+    closed = note or any(record.subtype == "turn_duration" or record.is_exit for record in later)
+    glance = endings.failure("Usage limit reached. The agent wrapped up its turn.", None, "usage-limit")
+    return replace(glance, resets_at=reset, settle=0 if closed else _ANNOUNCING)
+
+
+def is_armed(later: list[Record]) -> bool:
+    """Whether Claude Code will go on by itself at the reset. Esc, or leaving, takes that back."""
+    for record in later:
+        if record.is_exit or re.search(_DISARMED, _notice(record)):
+            return False
+        if re.search(_ARMED, _notice(record)):
+            return True
+    return False
+
+
+def _notice(record: Record) -> str:
+    """What Claude Code itself showed the person in this record."""
+    if record.type == "system" and isinstance(record.content, str):
+        return record.content
+    return record.text if record.text.startswith("<local-command-stdout>") else ""
+
+
+def binds_one_model(error: Record) -> bool:
+    if isinstance(error.api_error_params, dict) and "limit_kind" in error.api_error_params:
+        return bool(error.api_error_params["limit_kind"] == "model")
+    return re.search(_ONE_MODEL, error.text) is not None
