@@ -97,7 +97,9 @@ def test_a_limit_wakes_only_while_a_continuation_is_armed():
     assert not t.probe().wakes
     assert t.notice(ARMED).probe().wakes
     assert not t.notice("Automatic continue cancelled · /rate-limit-options to wait again").probe().wakes
-    assert t.prompt("<local-command-stdout>Claude Code will continue automatically at 2am").probe().wakes
+    assert (
+        t.prompt("<local-command-stdout>It will continue automatically</local-command-stdout>").probe().wakes
+    )
     assert not t.line(type="cost-state").probe().wakes
 
 
