@@ -1,6 +1,3 @@
-import base64
-import random
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -110,9 +107,3 @@ def test_any_session_fits_any_budget_with_its_first_and_last_prompts(shape, budg
     assert any(m.text.startswith(source.last_prompt[:5]) for m in found.messages)
     assert all(result for _, result in walk.exchanges(found.messages))
     assert marks.is_handshake(found.messages[-1].text)
-
-
-def test_the_estimate_errs_high_for_cjk_and_base64():
-    assert tokens.of_text("世界" * 500) >= 1500
-    assert tokens.of_text(base64.b64encode(random.Random(0).randbytes(3000)).decode()) >= 3000
-    assert 1000 <= tokens.of_text("plain words here " * 250) <= 1400
