@@ -61,6 +61,14 @@ AT = datetime.fromisoformat("2026-12-30T13:00Z").timestamp()  # a Wednesday; the
         ("will reset at 2026-12-31T00:00:00+08:00", "2026-12-30T16:00Z"),
         ('{"type":"usage_limit_reached","resets_at":1798650000}', "2026-12-30T17:00Z"),
         ('{"resets_in_seconds": 90}', "2026-12-30T13:01:30Z"),
+        ("Please wait 1 hour 5 minutes before trying again.", "2026-12-30T14:05Z"),
+        ("Wait for at least 30s.", "2026-12-30T13:00:30Z"),
+        ("Please wait an hour.", "2026-12-30T14:00Z"),
+        ("Please wait until 5pm.", "2026-12-30T17:00Z"),
+        ("请等待 30 秒", "2026-12-30T13:00:30Z"),
+        ("Wait 5 seconds, or for the reset at 5pm.", "2026-12-30T17:00Z"),
+        ("Please wait a moment, and wait as long again.", None),
+        ("Retried 5 times (total retry wait time: 90.9 seconds)", None),
         ("try again later", None),
         ("resets Feb 31, 3pm", None),
         ("resets 3pm (Nowhere/Land)", None),
@@ -116,6 +124,7 @@ def test_no_wording_makes_the_parser_fail(words, at):
         ("Disk quota exceeded", None, "api-error"),
         ("Your request exceeded model token limit: 262144", 400, "context-overflow"),
         ("nope", 401, "auth"),
+        ("Request Failed: 502 Bad Gateway", None, "overloaded"),
         ("terminated", None, "api-error"),
     ],
 )
@@ -130,3 +139,27 @@ def test_only_plain_words_about_a_limit_outrank_the_agents_code():
 
 def test_a_window_that_the_words_do_not_name_can_be_given():
     assert reset_time("resets 12:55pm", AT, window=5 * 3600) == AT + 5 * 3600
+
+
+@pytest.mark.parametrize("coded", [None, "auth"])
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("unexpected status 403 Forbidden: <html><body>Checking your token</body></html>", "api-error"),
+        ("Failed to authenticate. API Error: 403 Request not allowed · Please run /login", "api-error"),
+        ("403 Country, region, or territory not supported", "api-error"),
+        ("403 This API key does not have access to model `quince`", "api-error"),
+        ("403 Forbidden, url: https://example.invalid/?key=1", "api-error"),
+        ("407 Proxy Authentication Required", "api-error"),
+        ("API Error: 403 OAuth token has been revoked", "auth"),
+        ("403 Invalid API key, url: https://proxy.example.invalid/models", "auth"),
+        ("403 Request had insufficient authentication scopes.", "auth"),
+    ],
+)
+def test_a_403_is_a_failed_sign_in_only_if_the_server_says_so(words, reason, coded):
+    assert reason_for(words, None, coded) == reason
+
+
+def test_a_busy_provider_is_no_usage_limit_though_the_agent_codes_it_as_one():
+    assert reason_for("The provider is in high demand.", 429, "usage-limit") == "overloaded"
+    assert reason_for("Owing to high demand, your usage limit is lower.", 429, "usage-limit") == "usage-limit"

@@ -4,7 +4,9 @@ import re
 
 from converters.agents.contract import Reason
 
-_STATUS = re.compile(r"(?:^|error:? \(?|http |status(?: code)?:? |code\"?: ?)([45]\d\d)\b", re.IGNORECASE)
+_STATUS = re.compile(
+    r"(?:^|(?:error|failed):? \(?|http |status(?: code)?:? |code\"?: ?)([45]\d\d)\b", re.IGNORECASE
+)
 _PERIOD = (
     r"(?:hour(?:ly)?|daily|weekly|monthly|day|week|month|session|plan|spend(?:ing)?|billing(?: hard)?|credit)"
 )
@@ -20,6 +22,19 @@ _USED_UP = (
     r"|사용량? ?한도|лимит использования|недостаточно средств|l[ií]mite de uso|limite d.utilisation|nutzungslimit"
 )
 _NOT_USED_UP = r"not your usage limit|model_capacity_exhausted"
+_BUSY = (
+    rf"{_NOT_USED_UP}|overloaded|at capacity|high demand|concurren(t|cy)[ \w]{{0,20}} limit"
+    r"|too many (concurrent|requests at the moment)|并发|访问量过大|负载已饱和"
+)
+_CREDENTIAL = (
+    r"token|(?:\b|api.?)key\b|credential|scope|authenticat|unauthori[sz]ed|(?:log(?:ged)?|sign(?:ed)?) in\b"
+    r"|quota project|令牌|密钥|身份验证"
+)
+# A block page, a place, a network, or a model that the account may not use.
+_BARRIER = (
+    r"<!doctype|<html|cloudflare|firewall|\bproxy\b|allow.?list|\bip\b|country|region|\blocation|\bmodels?\b"
+    r"|地区|模型"
+)
 _WORDINGS: tuple[tuple[Reason, str], ...] = (
     (
         "context-overflow",
@@ -29,13 +44,7 @@ _WORDINGS: tuple[tuple[Reason, str], ...] = (
             r"|prompt exceeds max length|max_model_len|range of input length|上下文长度|超过最大长度"
         ),
     ),
-    (
-        "overloaded",
-        (
-            rf"{_NOT_USED_UP}|overloaded|at capacity|high demand|concurren(t|cy)[ \w]{{0,20}} limit"
-            r"|too many (concurrent|requests at the moment)|并发|访问量过大|负载已饱和"
-        ),
-    ),
+    ("overloaded", _BUSY),
     (
         "usage-limit",
         (
@@ -68,17 +77,30 @@ def is_used_up(message: str) -> bool:
 
 
 def reason_for(message: str, status: int | None = None, coded: Reason | None = None) -> Reason:
-    """`coded` is what the agent's own error code stands for. Only plain words about a usage limit outrank it."""
+    """`coded` is what the agent's own error code stands for. Plain words outrank it where agents code amiss."""
     message = message[:4000]
-    if coded == "usage-limit" or is_used_up(message):
+    if is_used_up(message):
         return "usage-limit"
-    if coded:
-        return coded
+    if coded == "usage-limit":  # so is any 429, even from a provider that is merely busy
+        return "overloaded" if re.search(_BUSY, message, re.IGNORECASE) else coded
+    if status is None and (match := _STATUS.search(message)):
+        status = int(match[1])
+    reason = coded or _uncoded(message, status)
+    if reason == "auth" and status in (403, 407) and not _blames_sign_in(message, status):
+        return "api-error"
+    return reason
+
+
+def _blames_sign_in(message: str, status: int) -> bool:
+    """Whether the server does. Before its status an agent may put a guess of its own, and after it a URL."""
+    said = re.sub(r"https?://\S+", "", message.split(str(status), 1)[-1]).lower()
+    return bool(re.search(_CREDENTIAL, said)) and not re.search(_BARRIER, said)
+
+
+def _uncoded(message: str, status: int | None) -> Reason:
     for reason, wording in _WORDINGS:
         if re.search(wording, message, re.IGNORECASE):
             return reason
-    if status is None and (match := _STATUS.search(message)):
-        status = int(match[1])
     if status in _BY_STATUS:
         return _BY_STATUS[status]
     return "usage-limit" if re.search("rate[ _]?limit", message, re.IGNORECASE) else "api-error"

@@ -15,14 +15,19 @@ _HOURS_EAST: dict[str, float] = (
     | {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 )
 _CHINA = timezone(timedelta(hours=8))
-_LEAD = r"\b(?:resets?|resetting|try again|retry|refresh(?:es|ed)?|renews?|regain access|available again)\b"
-_SPAN = (
-    r"(\d{1,9}(?:\.\d{1,9})?) ?(weeks?|days?|d|hours?|hrs?|h|minutes?|mins?|ms|m|seconds?|secs?|s)(?![a-z])"
+_LEAD = (
+    r"\b(?:resets?|resetting|try again|retry|refresh(?:es|ed)?|renews?|regain access|available again|until)\b"
 )
+_SPAN = (
+    r"(\d{1,9}(?:\.\d{1,9})?|\b(?:an?|one)\b) ?"
+    r"(weeks?|days?|d|hours?|hrs?|h|minutes?|mins?|ms|m|seconds?|secs?|s)(?![a-z])"
+)
+_SPANS = rf"(?:(?:about|approximately|at least|up to|under|less than|another) |~ ?)?((?:{_SPAN}(?:,? and |, | )?)+)"
 
 _EPOCH = r"""(?:\||(?:resets?_?at|ratelimit-reset)[\\"']*: ?[\\"']*)(\d{10,13})\b"""
 _IN_SECONDS = r"""(?:resets_in_seconds|retry_after_seconds|retryDelay)[\\"']*: ?[\\"']*(\d{1,9})"""
-_RELATIVE = rf"{_LEAD} (?:in|after) (?:about |~ ?)?(under a minute|(?:{_SPAN}(?:,? and |, | )?)+)"
+_RELATIVE = rf"{_LEAD} (?:in|after) {_SPANS}"
+_WAIT = rf"(?:\bwait(?: for)?|等待|稍等) ?{_SPANS}"
 _ZONES = "|".join(_HOURS_EAST)
 _ZONE = rf"(?: ?\((?P<place>[\w/+:-]{{1,40}})\)| ?(?P<offset>(?:utc|gmt|z)?[+-]\d\d?(?::?\d\d)?|{_ZONES})\b)?"
 _ABSOLUTE = (
@@ -78,7 +83,9 @@ def reset_time(message: str, at: float | None, window: float | None = None) -> f
             return epoch(_likeliest(moments, at, _window(text) or window))
     if match := re.search(_IN_SECONDS, text):
         return epoch(at + int(match[1]))
-    return None
+    # Last, since advice to wait a little may stand beside the limit's own end.
+    match = re.search(_WAIT, text, re.IGNORECASE)
+    return epoch(at + _duration(match[1].lower())) if match else None
 
 
 def _window(text: str) -> float | None:
@@ -101,10 +108,10 @@ def _likeliest(moments: list[float], at: float, window: float | None) -> float:
 
 
 def _duration(text: str) -> float:
-    spans = re.findall(_SPAN, text)
-    if not spans:
-        return 60
-    return sum(float(number) * (0.001 if unit == "ms" else _SECONDS[unit[0]]) for number, unit in spans)
+    return sum(
+        (1 if count.isalpha() else float(count)) * (0.001 if unit == "ms" else _SECONDS[unit[0]])
+        for count, unit in re.findall(_SPAN, text)
+    )
 
 
 def _moment(match: re.Match[str], at: float, zone: tzinfo | None) -> float:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Glance, Ref
 from converters.agents.kit import endings
+from converters.agents.kit.causes import reason_for
 from converters.agents.vscode import records
 from converters.agents.vscode.records import Request
 
@@ -25,7 +26,7 @@ def _ending(request: Request) -> Glance:
     if error:
         limited = error.is_quota_exceeded or error.is_rate_limited
         words = error.message.partition(" [Learn More]")[0]
-        return endings.failure(words, at, "usage-limit" if limited else None)
+        return endings.failure(words, at, reason_for(words, coded="usage-limit" if limited else None))
     if state == records.FAILED:
         return endings.failure("The request failed.", at)
     if state == records.NEEDS_INPUT:
