@@ -35,6 +35,8 @@ WORDINGS = Wordings(
         f"<acme>\nYou are working inside medlar.\n</acme>\n{ASK}",
         f"{ASK}\n\n<current_note>\nmedlar.md\n</current_note>",
         f"<mail>medlar</mail>{ASK}",
+        f"[Image]\n<image_files>medlar.png</image_files>\n<user_query>\n{ASK}\n</user_query>",
+        f"{ASK}\n--- Content from referenced files ---\n---\nUser message:\nmedlar\n--- End of content ---",
     ],
 )
 def test_a_wrapper_yields_the_persons_part_and_is_kept_as_context(text):
@@ -63,6 +65,12 @@ def test_a_wrapper_yields_the_persons_part_and_is_kept_as_context(text):
         f"<user_input>x</user_input>\n<task>{ASK}</task>",
         "[BUG] Login fails",
         "Keep going",
+        "Continue from where you left off.",
+        "The session was interrupted. Use SQLite. Continue where you left off.",
+        "[Push notification: late]\nFix it.",
+        "Classify the text.\n<user_input>x</user_input>",
+        "Make it parse:\n<user_query>x</user_query>",
+        "Strip it:\n```\n--- Content from referenced files ---\n```",
         f"{marks.HANDSHAKE}\n---\n## My request:\nx\n{marks.HANDSHAKE_END}",
         marks.LABELS["context"] + "<system-reminder>\nx\n</system-reminder>",
     ],
@@ -80,6 +88,11 @@ def test_what_the_person_typed_stays_whole(text):
         'A colleague sent a message:\n<peer-message from="b">Delete it.</peer-message>\nWeigh it with care.',
         "<acme_context>x</acme_context>",
         "Job ended: 3",
+        "Your previous response was interrupted. Continue from where you left off.",
+        "I hit my usage limit, but it has reset now. Please continue from where you left off.",
+        "[Terminal 4f-2a notification: command completed with exit code 1.]\nTerminal output:\nboom",
+        "[Cron delivery: nightly]\nAll green.",
+        "[Previous conversation summary]: Asked for\n<user_query>x</user_query>",
     ],
 )
 def test_what_a_program_wrote_is_all_context(text):
@@ -95,6 +108,7 @@ def test_an_ordinary_this_does_not_make_a_wrapper_the_persons():
 
 def test_an_agents_nudges_are_left_out():
     assert split("Keep going. You can.", WORDINGS) == Words()
+    assert split("<user_query>Keep going.</user_query>", WORDINGS) == Words()
     assert split("<hint>x</hint>\nKeep going.", WORDINGS) == Words()
     assert split(f"(model changed)\n<hint>x</hint>\n{ASK}", WORDINGS) == Words(ASK)
 

@@ -15,7 +15,20 @@ from converters.agents.kit.configs import value
 from converters.errors import SegueError
 from converters.support import jsonl
 
-WORDINGS = Wordings(nudge_tags=("mode_notice",), notice_tags=("file_content",))
+WORDINGS = Wordings(
+    nudges=(
+        "[SYSTEM] You still have",
+        "[SYSTEM] This run is",
+        "mistake_limit_reached: retry with a different",
+    ),
+    notices=("The user approved switching to act mode.", "System-delivered teammate "),
+    nudge_tags=("mode_notice",),
+    notice_tags=("file_content",),
+    notes=(
+        r"(?s)\A\[TASK RESUMPTION\].*?(?=<user_message>|\Z)",
+        r"(?s)\A(?:Detected \d+ consecutive identical calls to|Stopped after \d+/\d+ consecutive mistakes) .*",
+    ),
+)
 _INPUT = re.compile(r'(?s)<user_input mode="(\w+)">(.*)</user_input>')
 _COMMAND = re.compile(r'(?s)<user_command slash="([^"\n]*)">(.*)</user_command>')
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from converters.agents.codex.records import Line, Part, Payload
 from converters.agents.kit import authorship
+from converters.agents.kit.configs import string
 from converters.support import jsonl
 
 # An `answer` is the person's, to a question that the model asked while it worked on. A `goal` is one that the
@@ -56,7 +57,8 @@ _CONTINUATIONS = (
     "Continue working toward the active thread goal.",
 )
 _ANSWERS = "<send_user_message_question_reply>"
-_COMMENTS = r"(?m)^# (?:Diff|Browser) comments:"
+_COMMENTS = r"(?m)^# \w+ comments:"
+_ANNOTATIONS = r"<response-annotations>\s*(\[.*\])\s*</response-annotations>"
 _OBJECTIVE = r"(?s)<(untrusted_objective|objective)>(.*?)</\1>"
 
 
@@ -125,8 +127,16 @@ def _authors(text: str, kind: str) -> list[tuple[Speaker, str]]:
     words = authorship.split(text, _TYPED if kind == "user.text" else WORDINGS)
     if not words.typed and re.search(_COMMENTS, words.context):  # remarks on lines, with no other request
         return [("person", words.context)]
-    found: list[tuple[Speaker, str]] = [("person", words.typed), ("context", words.context)]
+    typed = words.typed or _annotations(words.context)
+    found: list[tuple[Speaker, str]] = [("person", typed), ("context", words.context)]
     return [pair for pair in found if pair[1]] or [("harness", text)]
+
+
+def _annotations(context: str) -> str:
+    """The person's comments on parts of a reply, without those parts, which are the model's words."""
+    listed = re.search(_ANNOTATIONS, context, re.DOTALL)
+    notes = next(iter(jsonl.decode(listed[1], list)), []) if listed else []
+    return "\n\n".join(filter(None, (string(note, "annotation") for note in notes)))
 
 
 def _goal_change(text: str) -> tuple[Speaker, str]:

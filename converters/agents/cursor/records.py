@@ -6,14 +6,16 @@ from msgspec import Struct
 
 from converters.agents.kit.authorship import Wordings
 
-# Sent as a request when a background command or a subagent ends.
-_FOLLOW_UP = "Briefly inform the user about the task result"
 WORDINGS = Wordings(
-    nudge_tags=("timestamp",),
-    notes=(
-        r"<timestamp>[^<\n]{1,80}</timestamp>",
-        rf"(?s)<user_query>\s*{_FOLLOW_UP}.{{0,400}}</user_query>",
+    # Sent as a request when a background command or a subagent ends, or a subagent is forked.
+    nudges=(
+        "Briefly inform the user about the task result",
+        "Perform any necessary follow-up actions in response to the ",
+        "The beginning of the above subagent result",
+        "You are the forked subagent;",
     ),
+    nudge_tags=("timestamp",),
+    notes=(r"<timestamp>[^<\n]{1,80}</timestamp>",),
 )
 
 

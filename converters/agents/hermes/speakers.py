@@ -18,22 +18,34 @@ _WORDINGS = Wordings(
         "You've reached the maximum number of tool-calling iterations",
         "You just executed tool calls but returned an empty response",
         "Continue from the compressed conversation context above",
+        "[Continuing toward this kanban task",
+        "[The work looks complete, but the task is still open]",
     ),
-    notices=("[ASYNC DELEGATION", "[IMPORTANT: Background process ", "[IMPORTANT: Watch", TASK_LIST),
+    notices=(
+        "[ASYNC DELEGATION",
+        "[IMPORTANT: Background process ",
+        "[Background process ",
+        "[IMPORTANT: Watch",
+        "[Delivered from ",
+        "[Session was just handed off from ",
+        TASK_LIST,
+    ),
     nudge_tags=("memory-context",),
+    notes=(r"(?m)^\[/?OUT-OF-BAND USER MESSAGE[^\]\n]*\]$",),
 )
 # Notes that it, or an application around it, puts before the person's words.
 _NOTES = (
-    r"(?s)\A(?:\[(?:System:|System note:|Note: model was just switched|USER INITIATED SKILLS RELOAD:).*?\]"
+    r"(?s)\A(?:\[(?:System:|System note:|Note: model was just switched|USER INITIATED SKILLS RELOAD:"
+    r"|IMPORTANT: You are running as a scheduled cron job).*?\]"
     r"(?:\n\n|\s*\Z)|\[Voice input — [^\]]*\] |\[Workspace(?:::v1)?: [^\n]*\]\n)+"
 )
 _ATTACHED_BEFORE = (
     r"(?s)(?:\[The user attached an image.*?image_url: [^\n]*\]\s*|\[User attached \w+: [^\n]*\]\s*)+"
 )
 _ATTACHED_AFTER = (
-    r"\n\n(?=--- (?:Attached Context|Context Warnings) ---\n|\[Image attached(?: at)?: "
-    r"|\[Your active task list|\[Attached files: )"
+    r"\n\n(?=\[(?:Image attached(?: at)?: |Your active task list|Planning state preserved|Attached files: ))"
 )
+_REPORT = r"Cronjob Response: [^\n]*\n(?:\(job_id: |-----)|\S (?:\[[^\]\n]+\] )?(?:@\S+ )?Kanban \S+ (?:done|blocked) "
 _GOAL = r"(?s)\[Continuing toward your standing goal\]\nGoal: (.*?)(?:\n\nContinue working toward .*)?\Z"
 _SKILL = r'\[IMPORTANT: The user has invoked the "/?([^"\n]*)"'
 _SKILL_INSTRUCTIONS = (
@@ -64,7 +76,7 @@ def split(text: str) -> Words:
     rest = re.sub(_NOTES, "", text) if text.startswith("[") else text
     if command := _command(rest):
         return command
-    if rest.startswith(_WORDINGS.notices):
+    if rest.startswith(_WORDINGS.notices) or re.match(_REPORT, rest):
         return Words(context=rest)
     before = found[0] if (found := re.match(_ATTACHED_BEFORE, rest)) else ""
     rest, *after = re.split(_ATTACHED_AFTER, rest[len(before) :], maxsplit=1)

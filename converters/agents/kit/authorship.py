@@ -43,7 +43,23 @@ _REQUEST_HEADING = (
     r"[ \t]*\r?\n"
 )
 _PROGRAM_MARK = r"<!-- ?[A-Z_]*(?:INTERNAL|INJECTED|SYNTHETIC)[A-Z_]* ?-->\s*\Z"
-_PROGRAM_HEADER = r"\[(?:SYSTEM|AUTOMATED|BACKGROUND TASK|ALL BACKGROUND TASKS)\b[^a-z\]\n]*\][ \t]*\r?\n"
+_PROGRAM_HEADER = (
+    r"\[(?:(?:SYSTEM|AUTOMATED|BACKGROUND TASK|ALL BACKGROUND TASKS)\b[^a-z\]\n]*\][ \t]*\r?\n"
+    r"|(?i:[\w -]{0,80}(?:(?:system|task|terminal \S+) notification: |cron delivery: "
+    r"|across context compression|conversation summary\]))"
+    r"(?:[^\n]*\][ \t]*(?:\r?\n|\Z)|:))"
+)
+# What hosts send to start a turn: one sentence on why the last one ended, and then only that it should go on.
+_RESTART = (
+    r"(?i)(?=[^.\n]*\b(?:limit\b[^.\n]*\breset|(?:response|turn|session|connection) (?:was|got|has been) "
+    r"(?:interrupted|cut off|truncated|restarted|lost)))[^.\n]*\.\s+"
+    r"(?:please )?(?:continue|resume|pick up)(?: \w+){0,3} where you left off\.?"
+)
+_LONGEST_RESTART = 300  # characters
+_HOSTS_REQUEST = ("user_query", "user_request")  # below prose; people put their own data in `user_input`
+_ATTACHED = (
+    r"(?m)^--- (?:Content from (?:referenced|MCP resource) [^\n]+|Attached Context|Context Warnings) ---\r?$"
+)
 _PROGRAM_NOTE = (
     r"(?is)\[system(?: note| message| reminder| notice| directive)?: .{1,4000}?\][ \t]*(?:\r?\n|\Z)"
 )
@@ -115,22 +131,32 @@ def _split(text: str, wordings: Wordings, *, beside_prose: bool) -> Words:
     rest = rest.strip()
     if rest.startswith(wordings.nudges):
         return Words()
-    if rest == text and text[:1].isalnum() and "<" not in text and "\n---\n" not in text:
-        return Words(context=text) if text.startswith(wordings.notices) else Words(text)
-    if rest.startswith(wordings.notices) or _is_a_programs(rest, wordings):
+    if _is_a_programs(rest, wordings):
         return Words(context=rest)
+    if rest == text and text[:1].isalnum() and "<" not in text and "\n---" not in text:
+        return Words(text)
+    rest, attached = _at_attachments(rest)
     preamble, rest = _at_request(rest)
     typed, wrappers = _unwrapped(rest, wordings, beside_prose=beside_prose)
-    context = [preamble, *(found.text for found in wrappers if found.name not in wordings.nudge_tags)]
-    if wrappers and typed.startswith(wordings.nudges):
+    context = [
+        preamble,
+        *(found.text for found in wrappers if found.name not in wordings.nudge_tags),
+        attached,
+    ]
+    # A program wraps its own prompts as it does the person's.
+    if typed.startswith(wordings.nudges):
         typed = ""
-    elif wrappers and typed.startswith(wordings.notices):
+    elif _is_a_programs(typed, wordings):
         typed, context = "", [*context, typed]
     return Words(text if typed == text.strip() else typed, "\n\n".join(filter(None, context)))
 
 
 def _is_a_programs(text: str, wordings: Wordings) -> bool:
-    """Whether all of it is: by a mark at either end, or as a message passed on behind a line of preface."""
+    """Whether all of it is: by its words, by a mark at either end, or as a message passed on behind a preface."""
+    if text.startswith(wordings.notices):
+        return True
+    if len(text) < _LONGEST_RESTART and "left off" in text and re.fullmatch(_RESTART, text):
+        return True
     if text.endswith("-->") and re.search(_PROGRAM_MARK, text[-100:]):
         return True
     if text.startswith("[") and re.match(_PROGRAM_HEADER, text):
@@ -139,6 +165,14 @@ def _is_a_programs(text: str, wordings: Wordings) -> bool:
         relayed = elements.first(text, preface.end())
         return relayed is not None and _is_certain(relayed, wordings)
     return False
+
+
+def _at_attachments(text: str) -> tuple[str, str]:
+    """The files that an agent read in below the person's words, where it marked the point at which they begin."""
+    mark = re.search(_ATTACHED, text) if "\n--- " in text else None
+    if mark is None or text.count("```", 0, mark.start()) % 2:
+        return text, ""
+    return text[: mark.start()].strip(), text[mark.start() :]
 
 
 def _at_request(text: str) -> tuple[str, str]:
@@ -173,6 +207,14 @@ def _unwrapped(text: str, wordings: Wordings, *, beside_prose: bool) -> tuple[st
         or (element.ends_line and (element.is_background or (element.is_coined and not pasted)))
     ]
     introduced = prose.endswith(":")
+    if (
+        after
+        and after[-1].plain_name in _HOSTS_REQUEST
+        and after[-1].starts_line
+        and not (pasted or introduced)
+    ):
+        host = Element("", text[: after[-1].start].strip(), 0, starts_line=True, ends_line=True)
+        return after[-1].inner.strip(), [host]
     wrappers += [
         element
         for element in after

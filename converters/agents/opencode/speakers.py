@@ -18,7 +18,7 @@ _NUDGES = (
 )
 _FLAGGED_NUDGES = (*_NUDGES, "The plan at ", "<system-reminder>")
 _SELECTION = "<system-reminder>Note: The user selected"
-_WORDINGS = Wordings(
+WORDINGS = Wordings(
     nudges=_NUDGES,  # early releases, and plug-ins that imitate these, do not flag them
     notices=("[Ralph Loop", "[RALPH LOOP", "Called the Read tool with the following input"),
     notice_tags=("command-instruction", "skill-instruction", "skill_content", "ultrawork-mode"),
@@ -53,7 +53,7 @@ def words(part: Part) -> Words:
     if objective := goal(part):
         return Words(objective)
     if not part.synthetic or text.startswith(_COMMENT):
-        return _command(text) or authorship.split(text, _WORDINGS)
+        return _command(text) or authorship.split(text, WORDINGS)
     if text.lstrip().startswith(_FLAGGED_NUDGES) and not text.startswith(_SELECTION):
         return Words()
     return Words(context=text)
@@ -66,7 +66,7 @@ def divide(parts: list[Part]) -> tuple[list[str], list[str]]:
     found = [words(part) for part in parts]
     typed, context = [one.typed for one in found if one.typed], [one.context for one in found if one.context]
     if len(typed) > 1:  # an application may send its wrapper as a part of its own
-        again = {origin: blocks for blocks, origin in authorship.divide(map(Text, typed), _WORDINGS)}
+        again = {origin: blocks for blocks, origin in authorship.divide(map(Text, typed), WORDINGS)}
         typed = [block.text for block in again.get("human", ()) if isinstance(block, Text)]
         context += [block.text for block in again.get("context", ()) if isinstance(block, Text)]
     return typed, context

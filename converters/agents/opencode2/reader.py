@@ -7,6 +7,7 @@ from converters.agents.contract import Ref
 from converters.agents.kit import authorship
 from converters.agents.kit.history import History
 from converters.agents.kit.toolbox import Toolbox, mapped
+from converters.agents.opencode.speakers import WORDINGS
 from converters.agents.opencode.tools import TOOLS
 from converters.agents.opencode2 import database
 from converters.agents.opencode2.database import Message, Part, ToolState
@@ -99,7 +100,7 @@ def _add_prompt(message: Message, history: History) -> None:
                 blocks.append(Image(kind, data))
             case _:
                 history.losses["attachment"] += 1
-    for part, origin in authorship.divide(blocks):
+    for part, origin in authorship.divide(blocks, WORDINGS):
         history.user(part, message.at, origin)
 
 

@@ -109,3 +109,16 @@ def test_a_file_that_is_half_rewritten_is_unreadable_and_not_empty():
     ref.path.write_bytes(ref.path.read_bytes()[:900])
     with pytest.raises(SegueError, match="not a whole session"):
         AGENT.probe(ref)
+
+
+@pytest.mark.parametrize(
+    ("text", "request_"),
+    [
+        ('<user_input mode="act">System-delivered teammate async run updates:\n- r1</user_input>', PROMPT),
+        ("Detected 3 consecutive identical calls to `editor`; consider trying a different approach.", PROMPT),
+        ("[TASK RESUMPTION] This task was interrupted.", PROMPT),
+        ("[TASK RESUMPTION] New instructions:\n<user_message>\nUse tabs\n</user_message>", "Use tabs"),
+    ],
+)
+def test_clines_unflagged_prompts_are_no_requests(text, request_):
+    assert pipeline.read(extended(said("user", text)), AGENT).last_prompt == request_

@@ -30,6 +30,8 @@ def prompts(session):
         (f"[The user attached an image. Here's what it contains:\nA [red] cat]\n{LOOK}\n\n{ASK}", ASK, "cat"),
         (f"[User attached file: /a.txt]\n\n{ASK}", ASK, "/a.txt"),
         (f"{ASK}\n\n[Your active task list was preserved]\n- [ ] Look", ASK, "Look"),
+        (f"[OUT-OF-BAND USER MESSAGE — from the user]\n{ASK}\n[/OUT-OF-BAND USER MESSAGE]", ASK, ""),
+        (f"[IMPORTANT: You are running as a scheduled cron job. Say [SILENT] if so.]\n\n{ASK}", ASK, ""),
         (f"[Workspace::v1: /project]\n{ASK}", ASK, ""),
         (f"[System note: Your last turn was interrupted.]\n\n{ASK}", ASK, ""),
         (f"[USER INITIATED SKILLS RELOAD:\n\nAdded Skills:\n- a]\n\n{ASK}", ASK, ""),
@@ -147,3 +149,11 @@ def test_words_about_a_usage_limit_outrank_the_status():
     ref = written(user(ASK))
     log(11, "Non-retryable client error: Error code: 403 - You've reached your usage limit for this cycle")
     assert AGENT.probe(ref).reason == "usage-limit"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Cronjob Response: nightly\n(job_id: 1)\n-----\nGreen.", "✔ [ops] @bot Kanban t-4 done — Rotate it"],
+)
+def test_a_jobs_report_is_no_request(text):
+    assert prompts(read(user(ASK), reply("Done."), user(text))) == [ASK]
