@@ -31,6 +31,12 @@ _FAILURES = (
     ),
     *("failed to parse function arguments", "failed in sandbox", "execution error", "approval policy is"),
     *("exec_command failed", "write_stdin failed", "unable to locate image", "tool call error"),
+    *(
+        "Command blocked by PreToolUse hook",
+        "Tool call blocked by PreToolUse hook",
+        "This action was rejected",
+    ),
+    *("request_user_input is unavailable", "update_plan is a TODO/checklist tool"),
 )
 _SCRIPT_ERROR = "Script error:\n"
 # Segue's own header, for an outcome that it knows without an exit code.

@@ -11,7 +11,10 @@ from converters.support import jsonl
 _FENCE = "</untrusted_tool_result>"
 _REFUSAL = r"BLOCKED: (User denied|[\w ]{1,20} denied by user)"
 _CORRECTION = r'(?s)Reason given by the user: "(.+)"\. The user has NOT'
-_NEVER_RAN = ("[Tool execution cancelled", "[Tool execution skipped", "Error executing tool")
+_NEVER_RAN = (
+    r"\[Tool execution (?:cancelled|skipped)|Error executing tool|Error: Invalid JSON arguments"
+    r"|Tool '[^\n]*' does not exist|Skipped: (?:an)?other tool call"
+)
 _PAYLOADS = ("output", "content", "diff", "result")
 
 
@@ -40,7 +43,7 @@ def _status(text: str, fields: dict[str, Any]) -> Status:
         or text.startswith("[Orphan recovery")
     ):
         return "unknown"
-    failed = error or code or fields.get("success") is False or text.startswith(_NEVER_RAN)
+    failed = error or code or fields.get("success") is False or re.match(_NEVER_RAN, text)
     return "error" if failed else "ok"
 
 

@@ -241,4 +241,5 @@ def _output(part: Part) -> tuple[str, Status]:
         return file[2], "ok"
     if part.tool == "task" and metadata.session_id and (task := re.match(_TASK, text)):
         return task[4], "error" if task[2] == "error" else "ok"
-    return text, "error" if metadata.failed is True else "ok"
+    # A call with bad arguments, or to no such tool, is stored as one to `invalid` that went well.
+    return text, "error" if metadata.failed is True or part.tool == "invalid" else "ok"

@@ -94,6 +94,8 @@ class _Decoder:
         elif record.type == "assistant":
             turns.reply([part for part in parts if part.text != EMPTY_REPLY], at)
         elif record.type == "tool_result":
+            if outcome := record.tool_call_result:
+                turns.flagged[outcome.call_id] = outcome.status
             turns.answers(parts, at)
             self._note_tasks(parts)
         elif record.is_untyped:

@@ -76,6 +76,11 @@ class Payload(Struct, gc=False, rename="camel"):
     error: Any = None
 
 
+class _Outcome(Struct, gc=False, rename="camel"):
+    call_id: str = ""
+    status: str = ""
+
+
 class Record(Struct, gc=False, rename="camel"):
     uuid: str | None = None
     session_id: str | None = None
@@ -89,6 +94,7 @@ class Record(Struct, gc=False, rename="camel"):
     forked_from: Any = None
     message: Turn | None = None
     system_payload: Payload | None = None
+    tool_call_result: _Outcome | None = None
 
     @property
     def payload(self) -> Payload:

@@ -17,6 +17,7 @@ _SCREEN_ONLY = frozenset(
     "progressMessage progressTask progressTaskSerialized pullRequest questionCarousel treeData undoStop "
     "warning".split()
 )
+_REFUSALS = (False, {"type": 0}, {"type": 5})  # as older releases store one; denied; skipped
 _TERMINAL_CODES = r"\x1b\[[0-9;?]*[A-Za-z]|\r"
 
 
@@ -70,6 +71,8 @@ def _add_shown(request: Request, stem: str, history: History) -> None:
     at, text = request.ended_at, ""
     for number, part in enumerate(request.response or ()):
         match part:
+            case {"kind": "toolInvocationSerialized", "subAgentInvocationId": str()}:
+                continue  # a subagent's call, shown under the one that started it
             case {"kind": "toolInvocationSerialized" | "textEditGroup"}:
                 history.assistant([Text(text)], at)
                 text = ""
@@ -93,6 +96,7 @@ def _add_shown(request: Request, stem: str, history: History) -> None:
 
 
 def _add_shown_call(part: dict[str, Any], call_id: str, at: float | None, history: History) -> None:
+    refused = part.get("isConfirmed") in _REFUSALS
     match part:
         case {"kind": "textEditGroup", "uri": {"path": str(path)}, "edits": list(groups)}:
             edits = [edit for group in groups for edit in listed(group) if isinstance(edit, dict)]
@@ -108,12 +112,14 @@ def _add_shown_call(part: dict[str, Any], call_id: str, at: float | None, histor
                 case {
                     "terminalCommandState": {"exitCode": int(code)},
                     "terminalCommandOutput": {"text": str(output)},
-                }:
+                } if not refused:
                     output = re.sub(_TERMINAL_CODES, "", output)
                     history.result(ToolResult(call_id, output, "error" if code else "ok"), at)
         case _:
             shown = part.get("invocationMessage")
             given = {"shown": shown.get("value") if isinstance(shown, dict) else shown}
             history.assistant([tools.TOOLS.call(call_id, str(part.get("toolId") or "tool"), given)], at)
-            if part.get("pastTenseMessage"):
+            if part.get("pastTenseMessage") and not refused:
                 history.unstored_result(call_id, at)
+    if refused:
+        history.result(ToolResult(call_id, "The person did not allow this call.", "refused"), at)

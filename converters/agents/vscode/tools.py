@@ -67,18 +67,27 @@ TOOLS = Toolbox(
 
 
 def result(call_id: str, stored: object) -> ToolResult:
-    text = "".join(_texts(stored)).strip()
-    status: Status = next((status for opening, status in _OUTCOMES.items() if text.startswith(opening)), "ok")
+    pieces: list[str] = []
+    for piece, starts_line in _texts(stored):
+        if starts_line and pieces and not pieces[-1].endswith("\n"):
+            pieces.append("\n")
+        if piece:
+            pieces.append(piece)
+    text = "".join(pieces).strip("\n")
+    start = text[:200].lstrip()
+    status: Status = next(
+        (status for opening, status in _OUTCOMES.items() if start.startswith(opening)), "ok"
+    )
     return ToolResult(call_id, text, status)
 
 
-def _texts(value: object) -> Iterator[str]:
-    """A result's parts are strings, or trees of prompt elements with text at their leaves."""
+def _texts(value: object) -> Iterator[tuple[str, bool]]:
+    """A result's parts are strings, or trees with text at their leaves. Each says if it must start a line."""
     match value:
         case str():
-            yield value
+            yield value, False
         case {"text": str(text)}:
-            yield f"\n{text}" if isinstance(value, dict) and value.get("lineBreakBefore") else text
+            yield text, isinstance(value, dict) and bool(value.get("lineBreakBefore"))
         case {"content": list(parts)} | {"children": list(parts)}:
             for part in parts:
                 yield from _texts(part)

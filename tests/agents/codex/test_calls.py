@@ -32,6 +32,7 @@ OUTPUTS = [
     ("Exit code: 2\nWall time: 0 seconds\nTotal output lines: 9\nOutput:\nno", "error", "Exit code 2\nno"),
     ('{"output":"no","metadata":{"exit_code":1}}', "error", "Exit code 1\nno"),
     ("apply_patch verification failed: no file", "error", None),
+    ("Command blocked by PreToolUse hook: not here", "error", None),
     ("exec command rejected by user", "refused", None),
     ("aborted by user after 1.6s", "unknown", None),
     ("Wall time: 3.0 seconds\naborted by user", "unknown", None),

@@ -123,6 +123,7 @@ def test_calls_without_ids_are_answered_in_order():
         ({"output": "no", "exit_code": 2, "error": None}, "error", "no\nExit code 2."),
         ({"output": "BLOCKED: User denied", "exit_code": 0}, "ok", "BLOCKED: User denied"),
         ({"error": "BLOCKED: by a rule", "status": "blocked"}, "error", "BLOCKED: by a rule"),
+        ("Tool 'Bash' does not exist.", "error", "Tool 'Bash' does not exist."),
         ({"success": True, "diff": "-a"}, "ok", "-a"),
         ({"matches": []}, "ok", '{"matches": []}'),
         ('{"error": "again"}\n\n[Tool loop warning]', "error", "again"),

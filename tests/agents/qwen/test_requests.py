@@ -144,3 +144,9 @@ def test_closing_it_while_an_edit_awaits_approval_is_no_crash(home):
     assert AGENT.probe(ref).reason is None
     entry.unlink()
     assert AGENT.probe(ref).reason == "cancelled"
+
+
+def test_a_blocked_call_fails_though_the_model_was_given_an_output():
+    blocked = result("a", "Plan mode is active.", toolCallResult={"callId": "a", "status": "error"})
+    session = read(transcript(user(TASK), reply(call("a")), blocked, reply(call("a")), result("a")))
+    assert [one.status for message in session.messages for one in message.results] == ["error", "ok"]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from converters import pipeline, walk
-from converters.agents.vscode import AGENT
+from converters.agents.vscode import AGENT, tools
 from tests import samples
 
 
@@ -55,3 +55,19 @@ def test_the_folder_is_the_workspaces_if_that_is_on_this_machine(address, folder
     ref = samples.only("vscode", "finished")
     (ref.path.parents[1] / "workspace.json").write_text(json.dumps({"folder": address}))
     assert AGENT.probe(ref).cwd == folder
+
+
+def test_a_shown_call_may_be_refused_or_a_subagents():
+    shown = {"kind": "toolInvocationSerialized", "toolId": "fetch", "pastTenseMessage": "Fetched"}
+    parts = [shown | {"isConfirmed": {"type": kind}} for kind in (0, 4, 5)] + [
+        shown | {"subAgentInvocationId": "c"}
+    ]
+    ref = samples.only("vscode", "finished")
+    append(ref, {"kind": 2, "k": ["requests"], "i": 0}, asked("Fetch", response=parts))
+    statuses = [result.status for _, result in walk.exchanges(pipeline.read(ref, AGENT).messages)]
+    assert statuses == ["refused", "unknown", "refused"]
+
+
+def test_a_files_text_keeps_its_indentation_and_its_blank_lines():
+    leaves = [{"text": text, "lineBreakBefore": True} for text in ("    a = 1\n", "\n", "    b = 2", "c")]
+    assert tools.result("c", {"children": leaves}).text == "    a = 1\n\n    b = 2\nc"

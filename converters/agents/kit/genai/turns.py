@@ -10,7 +10,9 @@ from converters.agents.kit.genai.parts import Function, Part, blocks, results
 from converters.agents.kit.genai.prompts import divided
 from converters.agents.kit.history import History
 from converters.agents.kit.toolbox import Toolbox
-from converters.ir import Block, Edit, Origin, ToolCall, ToolResult, Write
+from converters.ir import Block, Edit, Origin, Status, ToolCall, ToolResult, Write
+
+_FLAGS: dict[str, Status] = {"error": "error", "cancelled": "unknown"}
 
 
 class Turns:
@@ -20,6 +22,7 @@ class Turns:
         self.history = History(keep)
         self.planning = False
         self.background: set[str] = set()  # the calls whose results say that they run on
+        self.flagged: dict[str, str] = {}  # the agent's own status for each call of the last reply
         self._tools, self._wordings = tools, wordings
         self._calls: dict[str, ToolCall] = {}  # of the last reply, by stored id
         self._answered: set[str] = set()
@@ -38,7 +41,7 @@ class Turns:
 
     def reply(self, parts: list[Part], at: float | None) -> None:
         self.settle()
-        self._calls, self._answered, self._unnamed = {}, set(), {}
+        self._calls, self._answered, self._unnamed, self.flagged = {}, set(), {}, {}
         found: list[Block] = []
         for part in parts:
             call = part.function_call
@@ -54,6 +57,7 @@ class Turns:
         if not any(part.function_call for part in parts):
             parts += [Part(function_call=Function(call.id, call.name, call.args)) for call in calls]
         self.reply(parts, at)
+        self.flagged = {call.id: call.status for call in calls}
         for call in calls:
             for response, result in results(call.answer, Counter()):
                 if not response.id or not call.id or response.id == call.id:
@@ -92,6 +96,8 @@ class Turns:
         if stored in self._answered:
             return
         self._answered.add(stored)
+        if not result.failed:  # the model may be told of a blocked call as if that were its output
+            result = replace(result, status=_FLAGS.get(self.flagged.get(stored, ""), "ok"))
         if call := self._calls.get(stored):
             result = replace(result, call_id=call.id)
             self._follow_mode(call, result)
