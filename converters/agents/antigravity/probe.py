@@ -5,7 +5,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from converters.agents.antigravity.folder import folder
-from converters.agents.antigravity.records import ERROR, PROMPT, REPLY, Step
+from converters.agents.antigravity.records import ERROR, PROMPT, REPLY, Step, standing
 from converters.agents.contract import Glance, Ref
 from converters.agents.kit import authorship, endings
 from converters.support import jsonl
@@ -21,10 +21,8 @@ def probe(ref: Ref) -> Glance:
 
 def heading(ref: Ref) -> tuple[str | None, str]:
     """The folder and the title."""
-    prompts = (step for step in jsonl.records(ref.path, Step) if step.is_typed)
-    first = next(prompts, None)
-    title = first and (authorship.title([first.request]) or authorship.title(s.request for s in prompts))
-    return folder(ref, first), title or ""
+    first = next((step for step in jsonl.records(ref.path, Step) if step.is_typed), None)
+    return folder(ref, first), authorship.title(step.request for step in standing(ref.path) if step.is_typed)
 
 
 def _ending(ref: Ref) -> Glance:

@@ -1,13 +1,19 @@
 """The steps of a transcript."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from converters.support import jsonl
 from converters.support.times import epoch
 
 PROMPT, REPLY, ERROR = "USER_INPUT", "PLANNER_RESPONSE", "ERROR_MESSAGE"
 _OPENS, _CLOSES = "<USER_REQUEST>", "</USER_REQUEST>"
+_COMMENT = r'(?ms)^Comment: "(.*?)"$'
 
 
 class Call(Struct, gc=False):
@@ -37,10 +43,16 @@ class Step(Struct, gc=False):
 
     @property
     def request(self) -> str:
-        """A prompt without the time and the settings that the agent adds to it."""
+        """A prompt without the time and the settings that the agent adds to it. Comments on a plan may be all."""
         if _OPENS in self.content and _CLOSES in self.content:
-            return self.content.partition(_OPENS)[2].rpartition(_CLOSES)[0].strip()
+            typed = self.content.partition(_OPENS)[2].rpartition(_CLOSES)[0].strip()
+            return typed or "\n\n".join(re.findall(_COMMENT, self.review))
         return self.content
+
+    @property
+    def review(self) -> str:
+        """What stands before a prompt: the approval of a plan, or comments on parts of it."""
+        return self.content.partition(_OPENS)[0].strip() if _OPENS in self.content else ""
 
     @property
     def is_result(self) -> bool:
@@ -48,3 +60,18 @@ class Step(Struct, gc=False):
         if self.type == ERROR:
             return "invalid tool call" in f"{self.error} {self.content}"
         return self.source == "MODEL" and self.type != REPLY
+
+
+def standing(path: Path, losses: Counter[str] | None = None) -> Iterator[Step]:
+    """`/rewind` leaves what it undid in the file, and the next prompt takes up the index from before that."""
+    prompts: dict[int, int] = {}  # the index of each that stands, by its place in the file
+    for place, step in enumerate(jsonl.records(path, Step)):
+        if step.type == PROMPT:
+            while prompts and next(reversed(prompts.values())) >= step.step_index:
+                prompts.popitem()
+            prompts[place] = step.step_index
+    stands = True
+    for place, step in enumerate(jsonl.records(path, Step, losses)):
+        stands = place in prompts if step.type == PROMPT else stands
+        if stands:
+            yield step

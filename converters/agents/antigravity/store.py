@@ -10,7 +10,9 @@ from converters.agents.kit.listing import Listing
 from converters.support import files, jsonl, paths
 
 _LOGS = ".system_generated/logs"
-_TRANSCRIPT = f"{_LOGS}/transcript_full.jsonl"  # `transcript.jsonl`, beside it, is shortened
+_SUBAGENTS = ".system_generated/subagents"
+_TRANSCRIPT = f"{_LOGS}/transcript_full.jsonl"
+SHORTENED = "transcript.jsonl"  # beside it, or alone
 
 
 def stores(env: Mapping[str, str]) -> list[Store]:
@@ -19,10 +21,13 @@ def stores(env: Mapping[str, str]) -> list[Store]:
 
 def sessions(store: Store, prefix: str) -> list[Ref]:
     listing = Listing(store, prefix)
+    subagents: set[str] = set()  # each has a conversation of its own, which is found only by its whole id
     for entry in listing.entries(store.root / "brain"):
         if is_id(entry.name):
-            listing.add(entry.name, str(Path(entry.path, _TRANSCRIPT)))
-    return listing.newest()
+            if not listing.add(entry.name, f"{entry.path}/{_TRANSCRIPT}"):
+                listing.add(entry.name, f"{entry.path}/{_LOGS}/{SHORTENED}")
+            subagents.update(file.name for file in files.entries(f"{entry.path}/{_SUBAGENTS}"))
+    return [ref for ref in listing.newest() if ref.id == prefix or f"{ref.id}.json" not in subagents]
 
 
 def watched(store: Store) -> dict[Path, bool]:
@@ -33,13 +38,16 @@ def watched(store: Store) -> dict[Path, bool]:
 
 
 def _id_of(path: Path) -> str | None:
-    return path.parents[2].name if path.match(f"*/{_TRANSCRIPT}") and is_id(path.parents[2].name) else None
+    return (
+        path.parents[2].name
+        if path.match(f"*/{_LOGS}/transcript*.jsonl") and is_id(path.parents[2].name)
+        else None
+    )
 
 
 def touched(store: Store, path: Path) -> list[Ref]:
     session_id = _id_of(path) if path.is_relative_to(store.root / "brain") else None
-    ref = file_ref(store, session_id, path) if session_id else None
-    return [ref] if ref else []
+    return [ref for ref in sessions(store, "") if ref.id == session_id] if session_id else []
 
 
 def recognise(store: Store, path: Path) -> Ref | None:
