@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from converters.agents.kit.history import UNSTORED
 from converters.ir import Edit, FileChange, Hunk, Patch, Session, Shell, Status, ToolCall, Write
 from converters.passes.own_words import taken_over_at
 from converters.support.patches import patch_in_command
@@ -33,6 +34,7 @@ class Entry(Struct, gc=False):
     correction: str | None = None  # what the person said on refusing it, or next
     retry: str | None = None  # the call that was accepted in its place
     carried_in: bool = False  # another agent made it, before a handoff
+    interrupted: bool = False  # an unknown outcome may also be one that the agent does not store
 
     @property
     def texts(self) -> list[str]:
@@ -94,6 +96,8 @@ def ledger(session: Session, *, inherited: bool = False) -> list[Entry]:
                     carried_in=bool(handshake),
                 )
                 entry.moved_from = absolute(change.path, session.cwd) if change.moved_to else None
+                # An outline has lost the text that would tell.
+                entry.interrupted = outcome == "unknown" and not (result and result.text in (UNSTORED, ""))
                 entry.correction = (result and result.correction) or None
                 entries.append(entry)
                 refusals.note(entry)

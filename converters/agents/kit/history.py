@@ -11,7 +11,7 @@ from converters.support.spool import spooled
 
 _SWEEP_EVERY = 4  # times `keep`: often enough for memory, seldom enough for speed
 _NOTHING_PENDING = Pending()
-_UNSTORED = "The agent did not store what this call returned, or whether it succeeded."
+UNSTORED = "The agent did not store what this call returned, or whether it succeeded."
 
 
 class History:
@@ -44,7 +44,7 @@ class History:
     def unstored_result(self, call_id: str, at: float | None) -> None:
         """For a call that returned, since the turn went on, and whose result the agent did not keep."""
         self.losses["unstored-result"] += 1
-        self.result(ToolResult(call_id, _UNSTORED, "unknown"), at)
+        self.result(ToolResult(call_id, UNSTORED, "unknown"), at)
 
     def _add(self, message: Message) -> None:
         self._recent.append(spooled(message))

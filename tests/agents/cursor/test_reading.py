@@ -3,6 +3,7 @@ import re
 
 from converters import pipeline, walk
 from converters.agents.cursor import AGENT
+from converters.edits.ledger import ledger
 from tests import samples
 
 
@@ -45,3 +46,15 @@ def test_no_outcome_is_made_up():
     assert [result.status for _, result in walk.exchanges(session.messages)] == ["unknown"] * 5
     assert [loss.message for loss in session.losses] == ["5 tool results that the agent never stored"]
     assert session.messages[1].text == "I will look around first."
+
+
+def test_an_edit_is_interrupted_only_if_its_turn_did_not_go_on():
+    def wrote(path):
+        call = {"type": "tool_use", "name": "Write", "input": {"path": path, "contents": "x"}}
+        return {"role": "assistant", "message": {"content": [call]}}
+
+    session = pipeline.read(stored("/project", prompt("Fix it"), wrote("a"), wrote("b")), AGENT)
+    assert [(one.outcome, one.interrupted) for one in ledger(session)] == [
+        ("unknown", False),
+        ("unknown", True),
+    ]
