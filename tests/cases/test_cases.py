@@ -2,6 +2,7 @@
 
 A case is a folder in `stores/`: a `home/` to copy, and a `case.json`. Under `expect`, a key is a field of
 `segue show --json`; or `FIELD_has` or `FIELD_lacks`; or `has`, `lacks` or `once`, each with a list of texts.
+The session must be listed, unless `listed` is false.
 """
 
 import json
@@ -55,10 +56,10 @@ def test_a_case_is_read_rightly(name, home, tmp_path):
     case = json.loads((STORES / name / "case.json").read_text(encoding="utf-8"))
     lay_out(STORES / name, home, tmp_path)
     segue = Segue()
-    assert case["session"] in [f"{one['agent']}:{one['id']}" for one in segue.json("list", "--all")]
-    shown = segue.json("show", case["session"])
+    listed = [f"{one['agent']}:{one['id']}" for one in segue.json("list", "--all")]
+    shown = segue.json("show", case["session"]) | {"listed": case["session"] in listed}
     shown["open_calls"] = len(shown["open_calls"])
     shown["cwd"] = shown["cwd"] and Path(shown["cwd"]).as_posix().replace(tmp_path.as_posix(), FOLDER)
     shown["resets_at"] = shown["resets_at"] and shown["resets_at"][:19] + "Z"
-    for key, wanted in case["expect"].items():
+    for key, wanted in ({"listed": True} | case["expect"]).items():
         check(shown, key, wanted)
