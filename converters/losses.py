@@ -34,6 +34,10 @@ KINDS = {
     "skill": ("skill", "not named, for lack of room"),
     "mcp-server": ("MCP server", "not carried"),
     "deny-rule": ("deny rule", "not enforced in the target"),
+    "settings": (
+        "settings file",
+        "of the earlier agent unreadable, so any rules and servers there not carried",
+    ),
     "fidelity": ("step", "down in fidelity"),
     "diverged": ("message", "that an earlier agent added after its handoff left out"),
 }

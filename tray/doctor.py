@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from msgspec import Struct
 from converters import pipeline
 from converters.agents.contract import Agent, Ref, Store
 from converters.errors import SegueError
+from converters.setup.differences import Workplace
 from converters.support import programs
 from tray import releases, words
 from tray.desktop import autostart, wsl
@@ -61,6 +63,7 @@ def examine(core: Core, *, send_test: bool = False) -> Report:
         versions = {agent: pool.submit(programs.version, store, 30) for agent, store in asked.items()}
         checks = [
             _settings(),
+            *_agents_settings(catalog),
             _records(core),
             _watcher(),
             _hooks(core),
@@ -138,6 +141,18 @@ def _settings() -> Check:
     if problem := settings.load(remember=False, look_on_disk=True)[1]:
         return Check("settings", "fault", str(path), str(problem))
     return Check("settings", "working", str(path) if path.exists() else "the defaults")
+
+
+def _agents_settings(catalog: Catalog) -> Iterator[Check]:
+    """The person's, and those of the project in which this runs."""
+    for store in catalog.stores():
+        with suppress(Exception):  # a plug-in's fault must not stop the examination
+            if store.root.exists() or programs.installed(store):
+                for fault in Workplace(catalog.agent(store.agent), store, Path.cwd()).faults():
+                    advice = (
+                        f"Mend {fault.path}. Until then, Segue hands nothing to {catalog.name(store.label)}."
+                    )
+                    yield Check(f"{store.label} settings", "fault", str(fault), advice)
 
 
 def _records(core: Core) -> Check:

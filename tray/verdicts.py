@@ -55,6 +55,8 @@ def problem(refusal: Refusal, catalog: Catalog) -> str:  # noqa: C901 (one case 
                 else ""
             )
             return f"No agent has quota left. {first or 'None of them says when it resets.'}"
+        case refusals.UnreadableSettings(label, why=why):
+            return f"{name(label)} has a mistake in its settings. {why}"
         case refusals.CannotHonour(label, allow, headless, why):
             how = "run headless" if headless else "start by itself"
             return f"{name(label)} cannot {how if allow == 'own' else f'run at the level `{allow}`'}. {why}"
@@ -86,6 +88,8 @@ def advice(refusal: Refusal) -> str:
             return "Install one."
         case refusals.NoQuota():
             return "Try again then."
+        case refusals.UnreadableSettings():
+            return "Mend that, or choose another agent."
         case refusals.CannotHonour():
             return "Choose another agent, or another level."
         case refusals.NotTrusted():

@@ -46,6 +46,7 @@ def _losses(lacking: Lacking, written: note.Note) -> Iterator[Loss]:
     advice = f"; --with-mcp would lend {_some(lacking.lendable)}" if lacking.lendable else ""
     yield from _naming("mcp-server", lacking.servers, advice)
     yield from _naming("deny-rule", lacking.deny_rules)
+    yield from _naming("settings", lacking.unreadable)
 
 
 def _naming(kind: str, names: Sequence[str], advice: str = "") -> Iterator[Loss]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from converters.agents.contract import Agent, Store
-from converters.agents.kit import setups
+from converters.agents.kit import configs, setups
 from converters.agents.kit.servers import Server, is_of
 from converters.agents.kit.setups import Loan, Setup
 from converters.ir import Edit, Patch, Read, Session, Write
@@ -19,6 +19,7 @@ from converters.support import files, paths
 from converters.walk import rewritten
 
 _SUBFOLDERS = 200
+_PART = "[You load this file, but cut short. This is the part that you lack.]"
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
 
@@ -35,6 +36,14 @@ class Workplace(Struct, frozen=True):
         found = setups.existing(setups.from_root(self.folder), *self.agent.instruction_files)
         return Setup(instructions=setups.plain(found))
 
+    def faults(self) -> list[configs.Fault]:
+        """The settings that the agent would load here, and that cannot be read."""
+        with configs.noting() as found:
+            self.setup()
+            if self.agent.unattended:
+                self.agent.unattended().would_ask_trust(self.store, self.folder)
+        return found
+
     def standing(self, setup: Setup, subfolders: Sequence[str]) -> list[Standing]:
         below = [self.folder / subfolder for subfolder in subfolders]
         return instructions.loaded(setup, self.folder, paths.home(self.store.env), below)
@@ -48,6 +57,7 @@ class Lacking(Struct, frozen=True):
     lendable: tuple[str, ...] = ()  # those of them that could have been lent
     lent: tuple[str, ...] = ()
     deny_rules: tuple[str, ...] = ()
+    unreadable: tuple[str, ...] = ()  # the earlier agents' settings, which may hold more
 
 
 class Comparison(Struct, frozen=True):
@@ -57,8 +67,10 @@ class Comparison(Struct, frozen=True):
 
 def compare(session: Session, sources: Sequence[Workplace], target: Workplace, *, lend: bool) -> Comparison:
     """`sources` are the newest first."""
-    own = target.setup()
-    theirs = [(source, source.setup()) for source in sources]
+    with configs.insisting():
+        own = target.setup()
+    with configs.noting() as faults:
+        theirs = [(source, source.setup()) for source in sources]
     subfolders = _subfolders(session)
     standing = [one for source, setup in theirs for one in source.standing(setup, subfolders)]
     # An earlier note stands in for what can no longer be found, as when Segue's records are gone.
@@ -81,6 +93,7 @@ def compare(session: Session, sources: Sequence[Workplace], target: Workplace, *
         lendable=tuple(server.name for server in lendable if server not in lent),
         lent=tuple(server.name for server in lent),
         deny_rules=tuple(rule for rule in rules if rule not in own.deny_rules),
+        unreadable=tuple(str(fault.path) for fault in faults),
     )
     reachable = [server.name for server in (*own.servers, *lent) if server.enabled]
     return Comparison(lacking, tuple(reachable))
@@ -97,7 +110,8 @@ def compare_files(source: Agent, target: Workplace) -> Comparison:
     """For a session from another machine, whose set-up is not here: only the project's own files are known."""
     folders = setups.from_root(target.folder)
     found = [Standing(str(path), "") for path in setups.existing(folders, *source.instruction_files)]
-    loaded = {os.path.realpath(one.path) for one in target.standing(target.setup(), ())}
+    with configs.insisting():
+        loaded = {os.path.realpath(one.path) for one in target.standing(target.setup(), ())}
     unheard = tuple(one for one in found if os.path.realpath(one.path) not in loaded)
     return Comparison(Lacking(unheard, tuple(one.path for one in unheard)))
 
@@ -119,14 +133,20 @@ def _subfolders(session: Session) -> list[str]:
 
 def _unheard(wanted: Sequence[Standing], loaded: Sequence[Standing]) -> Iterator[Standing]:
     """A copy or a link under another name is the same instruction."""
-    heard = [instructions.normalised(one.text) for one in loaded]
-    paths_heard = {one.path for one in loaded}
+    cut = {instructions.normalised(one.text): one.omitted for one in loaded if one.omitted}
+    cut |= {one.path: one.omitted for one in loaded if one.omitted}
+    heard = [instructions.normalised(one.text.replace(one.omitted, "")) for one in loaded]
+    paths_heard = {one.path for one in loaded if not one.omitted}
     for one in wanted:
         lines = instructions.normalised(one.text)
+        part = cut.get(one.path) or cut.get(lines)
+        if part and part in one.omitted:  # the earlier agent left it out as well
+            continue
+        lines = instructions.normalised(part) if part else lines
         if one.path not in paths_heard and not any(lines in other for other in heard):
             heard.append(lines)
             paths_heard.add(one.path)
-            yield one
+            yield Standing(one.path, f"{_PART}\n{part}" if part else one.text, one.memory)
 
 
 def _servers(

@@ -25,6 +25,7 @@ class Standing(Struct, frozen=True):
     path: str
     text: str
     memory: bool = False
+    omitted: str = ""  # the part of `text` that the agent leaves out
 
 
 def loaded(setup: Setup, folder: Path, home: Path, subfolders: Iterable[Path]) -> list[Standing]:
@@ -66,7 +67,7 @@ class _Reader:
         imports = dict(self._imports(given, text)) if hops else {}
         # A file that only points at others has nothing of its own to say.
         if _IMPORT.sub(lambda found: "" if found[1] in imports else found[0], text).strip():
-            yield Standing(str(given.path), text, given.memory)
+            yield Standing(str(given.path), text, given.memory, printable(given.omitted[:_LONGEST]).strip())
         for path in imports.values():
             yield from self.read(Instructions(path, given.imports), hops - 1)
 

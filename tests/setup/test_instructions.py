@@ -207,7 +207,7 @@ ODD = [
 
 
 @pytest.mark.parametrize("content", ["{ deny: [", *(json.dumps(dict.fromkeys(KEYS, odd)) for odd in ODD)])
-def test_odd_settings_and_files_stop_no_handoff(home, project, content):
+def test_odd_settings_and_files_of_earlier_agents_stop_no_handoff(home, project, content):
     for folder in (home, project):
         put(folder, dict.fromkeys(SETTINGS, content))
     os.mkfifo(project / "CLAUDE.md")
@@ -215,5 +215,6 @@ def test_odd_settings_and_files_stop_no_handoff(home, project, content):
     put(project, {"AGENTS.md": RULE, ".claude/rules/a.md": "Use tabs."})
     (project / ".claude/rules/loop").symlink_to(project / ".claude/rules")
     asked = replace(request(project, list(BUILT_IN), "gemini"), with_mcp=True)
+    asked = replace(asked, target=replace(asked.target, setup=None))
     text = next(pipeline.renderings(conversation(project), asked)).setup.text
     assert (text.count(RULE), text.count("Use tabs."), "binary" in text) == (1, 1, False)

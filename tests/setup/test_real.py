@@ -10,10 +10,12 @@ import pytest
 from msgspec.structs import replace
 
 from converters import marks, pipeline
+from converters.agents import built_in
 from converters.support import files
 from converters.support.paths import dashed
 from tests import handoffs
 from tests.bundles.machines import git
+from tests.converters.test_own_words import RULES, compacted, rules_in
 from tests.lab import AGENTS, Call, Lab, Step, few_cases, needs, wait_until
 from tests.lab.drivers import DRIVERS
 from tests.real.test_handoffs import hand
@@ -154,3 +156,14 @@ def test_a_rule_is_heard_once_after_a_seeded_hop_and_the_command_lends_a_server(
     heard = lab.first_request("codex")
     assert (json.dumps(heard.body).count("Never push to main."), "Read it." in heard.text) == (1, True)
     wait_until(lambda: started.exists() and started.read_text() == KEY + "C.UTF-8")
+
+
+@pytest.mark.parametrize("target", few_cases(AGENTS))
+def test_a_prompt_that_a_summary_replaced_is_heard_once_after_two_hops(lab, target):
+    store = handoffs.lab_store(lab, target)
+    found = replace(compacted(*RULES), cwd=str(lab.project))
+    for _ in range(2):
+        ref = handoffs.deliver(found, store).ref
+        heard = lab.resume(target, ref.id, "Now write the printer, and test it.")
+        assert rules_in(heard.text) == ["rule-1", "rule-2", "rule-3"]
+        found = pipeline.read(ref, built_in(target))

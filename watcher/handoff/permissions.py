@@ -6,6 +6,7 @@ from urllib.parse import quote
 from converters.agents.contract import Allow, Store
 from converters.agents.kit.unattended import Opening, obstacle
 from converters.ir import Session
+from converters.setup.differences import Workplace
 from converters.support import files
 from watcher.handoff import cautions, refusals
 from watcher.handoff.cautions import Caution
@@ -21,6 +22,10 @@ def would_ask_trust(catalog: Catalog, store: Store, cwd: str) -> bool:
     return agent.unattended is not None and agent.unattended().would_ask_trust(store, Path(cwd))
 
 
+def _unreadable(catalog: Catalog, store: Store, folder: Path) -> str:
+    return " ".join(map(str, Workplace(catalog.agent(store.agent), store, folder).faults()))
+
+
 def opening(store: Store, cwd: str, order: Order, *, planning: bool = False) -> Opening:
     """How the order has the target opened. It still lacks the session and the prompt."""
     allow: Allow = order.allow
@@ -33,7 +38,9 @@ def opening(store: Store, cwd: str, order: Order, *, planning: bool = False) -> 
 
 def refusal(catalog: Catalog, wanted: Opening) -> Refusal | None:
     store = wanted.store
-    if why := obstacle_anywhere(catalog, wanted):
+    if why := _unreadable(catalog, store, wanted.cwd):
+        return refusals.UnreadableSettings(store.label, wanted.allow, wanted.headless, why)
+    if why := _obstacle(catalog, wanted):
         return refusals.CannotHonour(store.label, wanted.allow, wanted.headless, why)
     # Headless, an agent would not ask, and some would run the project's hooks all the same.
     if (wanted.unattended or wanted.headless) and would_ask_trust(catalog, store, str(wanted.cwd)):
@@ -43,6 +50,10 @@ def refusal(catalog: Catalog, wanted: Opening) -> Refusal | None:
 
 def obstacle_anywhere(catalog: Catalog, wanted: Opening) -> str:
     """Why the agent cannot be opened so, whatever the folder; empty if it can."""
+    return _unreadable(catalog, wanted.store, wanted.store.root) or _obstacle(catalog, wanted)
+
+
+def _obstacle(catalog: Catalog, wanted: Opening) -> str:
     agent = catalog.agent(wanted.store.agent)
     if why := obstacle(agent, wanted):
         return why

@@ -81,6 +81,10 @@ class CannotHonour(Struct, frozen=True):
     why: str
 
 
+class UnreadableSettings(CannotHonour, frozen=True):
+    """A file that the target would load cannot be read. `why` names it, and the cause."""
+
+
 class NotTrusted(Struct, frozen=True):
     """The person has not told the target to trust the folder."""
 

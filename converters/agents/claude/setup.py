@@ -8,31 +8,37 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from converters.agents.claude.store import project_folder
+from converters.agents.claude.unattended import state_of
 from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Table, json_file, string, strings, table, value
+from converters.agents.kit.configs import Allows, Table, json_file, string, strings, table, value
 from converters.agents.kit.servers import Server
 from converters.agents.kit.setups import Instructions, Lending, Loan, Setup
 from converters.edits.git import root_of
 from converters.support import paths
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_LOCAL = "settings.local.json"  # it loads this from the repository's root too
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 
 
 def setup(store: Store, folder: Path) -> Setup:
     managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"))
-    state_folder = store.root if store.env.get("CLAUDE_CONFIG_DIR") else paths.home(store.env)
-    state = json_file(state_folder / ".claude.json")
+    state = state_of(store)
     main = setups.main_checkout(folder)
     project: Table = {}
     for key in (main, root_of(folder) or folder, folder):
         project |= table(state, "projects", key.as_posix())
-    personal = [json_file(store.root / "settings.json"), json_file(managed / "managed-settings.json")]
+    personal = [
+        json_file(path, Allows.PLAIN)
+        for path in (store.root / "settings.json", managed / "managed-settings.json")
+    ]
     local = [
-        json_file(above / ".claude" / name)
+        json_file(
+            above / ".claude" / name, Allows.PLAIN, loaded=above == folder or (above, name) == (main, _LOCAL)
+        )
         for above in dict.fromkeys([main, *setups.from_root(folder)])
-        for name in ("settings.json", "settings.local.json")
+        for name in ("settings.json", _LOCAL)
     ]
     settings = personal + local
     # A repository can ship settings that approve its own servers, so those count only once it is trusted.
@@ -97,7 +103,9 @@ def _plugins(store: Store, settings: list[Table]) -> Iterator[Path]:
 
 
 def _listed(folder: Path, *, approved: bool) -> list[Server]:
-    return servers.parsed(table(json_file(folder / ".mcp.json"), "mcpServers"), approved=approved)
+    return servers.parsed(
+        table(json_file(folder / ".mcp.json", Allows.PLAIN), "mcpServers"), approved=approved
+    )
 
 
 def _project_servers(folder: Path, answers: list[Table]) -> Iterator[Server]:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from converters.agents.contract import Launch, Store
-from converters.agents.kit.configs import Table, json_file, string, value
+from converters.agents.kit.configs import Allows, Table, json_file, string, value
 from converters.agents.kit.setups import from_top, main_checkout
 from converters.agents.kit.unattended import Opening, Unattended, after_dashes, among, option, words
 from converters.edits.git import root_of
@@ -45,14 +45,14 @@ def _launch(opening: Opening) -> Launch:
     return Launch(args, bool(opening.prompt))
 
 
-def _state(store: Store) -> Table:
+def state_of(store: Store) -> Table:
     folder = store.root if store.env.get("CLAUDE_CONFIG_DIR") else paths.home(store.env)
-    return json_file(folder / ".claude.json")
+    return json_file(folder / ".claude.json", Allows.BOM)
 
 
 def _would_ask_trust(store: Store, folder: Path) -> bool:
     """An answer covers subfolders, but no repository among them."""
-    state, root = _state(store), root_of(folder)
+    state, root = state_of(store), root_of(folder)
     covering = [above for above in from_top(folder) if root is None or above.is_relative_to(root)]
     return not any(
         value(state, "projects", above.as_posix(), "hasTrustDialogAccepted") is True
@@ -66,9 +66,9 @@ def _obstacle(opening: Opening) -> str:
         return ""
     if sys.platform != "win32" and os.getuid() == 0 and store.env.get("IS_SANDBOX") != "1":
         return "It does not bypass permissions for root."
-    accepted = value(json_file(store.root / "settings.json"), "skipDangerousModePermissionPrompt") or value(
-        _state(store), "bypassPermissionsModeAccepted"
-    )
+    accepted = value(
+        json_file(store.root / "settings.json", Allows.PLAIN), "skipDangerousModePermissionPrompt"
+    ) or value(state_of(store), "bypassPermissionsModeAccepted")
     if opening.unattended and not opening.headless and not accepted:
         return "It would stop at its warning about bypassing permissions, which you have not yet accepted."
     return ""

@@ -2,11 +2,11 @@
 
 import json
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from converters.agents.contract import Store
+from converters.agents.kit import configs
 from converters.agents.kit.hooks import Entry, Hooks, command, handlers, is_segues
 from converters.support import files
 
@@ -28,7 +28,7 @@ def hooks(store: Store) -> Hooks:
         place=file,
         entry=Entry(file, lambda text: bool(_positions(text)), _add, _remove, after_change=_MOVED),
         notice=_NOTICE,
-        pending=lambda: "" if _reviewed(file) else _REVIEW,
+        pending=lambda: _pending(file),
         command_mark=lambda session: ("CODEX_THREAD_ID", session),
         watched_approvals=("Bash", "apply_patch"),
     )
@@ -103,13 +103,21 @@ def _remove(text: str) -> str:
     return _written(document, text)
 
 
-def _reviewed(file: Path) -> bool:
+def _pending(file: Path) -> str:
+    with configs.noting() as faults:
+        states = configs.table(configs.toml_file(file.with_name("config.toml")), "hooks", "state")
+    if faults:
+        return f"{faults[0]} Mend it."
+    return "" if _reviewed(file, states) else _REVIEW
+
+
+def _reviewed(file: Path, states: configs.Table) -> bool:
     try:
         positions = _positions((files.read_small(file) or b"").decode())
-        config = tomllib.loads((files.read_small(file.with_name("config.toml")) or b"").decode())
-        states = config["hooks"]["state"].items()
-        trusted = {key for key, state in states if state.get("trusted_hash") and state.get("enabled", True)}
-    except (ValueError, LookupError, TypeError, AttributeError):
+        trusted = {
+            key for key, state in states.items() if state.get("trusted_hash") and state.get("enabled", True)
+        }
+    except (ValueError, AttributeError):
         return False
     paths = {file, file.resolve(), file.parent.resolve() / file.name}
     return all(

@@ -1,31 +1,19 @@
 """The little that Segue needs from the person's Codex settings and databases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from converters.agents.contract import Store
+from converters.agents.kit import configs
+from converters.agents.kit.configs import Table, toml_file
 from converters.errors import SegueError
 from converters.support import files, paths
 
 _SYSTEM = Path("/etc/codex")
 _PROFILE = ("-p", "--profile")
-
-
-def _table(path: Path) -> dict[str, Any]:
-    data = files.read_small(path) or b""
-    if not any(key in data for key in (b"model_provider", b"sqlite_home", b"profile")):
-        return {}  # which spares importing the parser
-    import tomllib
-
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    # Codex reads a newer TOML than Python does. The keys before the first table are the ones that matter.
-    for candidate in (text, text.partition("\n[")[0]):
-        with suppress(tomllib.TOMLDecodeError):
-            return tomllib.loads(candidate)
-    raise SegueError(f"{path} is not valid TOML.", "Mend it, so that Codex starts, then try again.")
 
 
 def _options(command: Sequence[str], flags: tuple[str, str]) -> Iterator[str]:
@@ -42,30 +30,56 @@ def without_profile(command: Sequence[str]) -> list[str]:
     return [w for before, w in pairs if before not in _PROFILE and w.partition("=")[0] not in _PROFILE]
 
 
-def _setting(store: Store, key: str) -> str | None:
-    """As a launch of the store's command would have it: its `-c`, its profile, the person's file, the system's."""
-    pairs = (option.partition("=") for option in _options(store.command, ("-c", "--config")))
-    layers = [{name.strip(): value.strip(" \"'") for name, _, value in pairs}]
-    own = _table(store.root / "config.toml")
+def layers(store: Store, read: Callable[[Path], Table] = toml_file) -> list[tuple[Path, Table]]:
+    """As a launch of the store's command would have them, the strongest first: its profile, its own, the system's."""
+    file = store.root / "config.toml"
+    found = [(path, read(path)) for path in (file, _SYSTEM / file.name)]
     # 0.177.3 keeps each profile in a file. Older releases keep them in tables, and may name a default.
-    if profile := next(_options(store.command, _PROFILE), own.get("profile")):
-        layers.append(_table(store.root / f"{profile}.config.toml"))
-        if isinstance(tables := own.get("profiles"), dict):
-            layers.append(tables.get(str(profile), {}))
-    for layer in (*layers, own, _table(_SYSTEM / "config.toml")):
-        if isinstance(layer, dict) and isinstance(value := layer.get(key), str):
-            return value
-    return None
+    if profile := next(_options(store.command, _PROFILE), configs.string(found[0][1], "profile")):
+        own = store.root / f"{profile}.config.toml"
+        return [(own, read(own)), (file, configs.table(found[0][1], "profiles", profile)), *found]
+    return found
+
+
+def overrides(store: Store) -> Table:
+    """What the command's `-c` sets. A value that is not TOML is a string."""
+    pairs = (option.partition("=") for option in _options(store.command, ("-c", "--config")))
+    given = {name.strip(): value.strip(" \"'") for name, _, value in pairs}
+    return {name: int(value) if value.isdecimal() else value for name, value in given.items()}
+
+
+def setting(store: Store, key: str) -> Any:
+    def read(path: Path) -> Table:
+        text = configs.text_of(path)
+        return (
+            toml_file(path) if key in text or "profile" in text else {}
+        )  # which spares a listing the parser
+
+    found = (overrides(store), *(layer for _, layer in layers(store, read)))
+    return next((layer[key] for layer in found if key in layer), None)
 
 
 def provider(store: Store) -> str:
-    return _setting(store, "model_provider") or "openai"
+    with configs.insisting():
+        return configs.string(setting(store, "model_provider")) or "openai"
+
+
+def trust(store: Store, folder: Path) -> str:
+    """The nearest answer, or nothing."""
+    from converters.agents.kit.setups import from_root, main_checkout
+
+    found = layers(store)
+    covering = (*reversed(from_root(folder)), main_checkout(folder))
+    answers = (
+        configs.string(layer, "projects", str(at), "trust_level") for at in covering for _, layer in found
+    )
+    return next(filter(None, answers), "")
 
 
 def database(store: Store, name: str) -> Path | None:
     """The newest `<name>_<schema number>.sqlite`."""
     folder = paths.from_variable(store.env, "CODEX_SQLITE_HOME", store.root)
-    if moved := _setting(store, "sqlite_home"):
+    if moved := configs.string(setting(store, "sqlite_home")):
         folder = paths.home(store.env) / moved[2:] if moved.startswith("~/") else store.root / moved
     found = [
         e.name for e in files.entries(folder) if e.name.startswith(f"{name}_") and e.name.endswith(".sqlite")

@@ -6,37 +6,46 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+from converters.agents.codex import settings
 from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Table, string, strings, table, text_of, toml_file, value
+from converters.agents.kit.configs import Table, json_file, string, strings, table, text_of, toml_file, value
 from converters.agents.kit.servers import REFERENCE, Server
 from converters.agents.kit.setups import Instructions, Lending, Loan, Setup
-from converters.support import paths
+from converters.support import files, paths
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
+_PROJECT_DOC_BYTES = 32 << 10
 _FORBIDDEN = re.compile(r"""decision\s*=\s*["']forbidden["']""")
 _PATTERN = re.compile(r"pattern\s*=\s*(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 
 def setup(store: Store, folder: Path) -> Setup:
     folders = setups.from_root(folder)
-    own = toml_file(store.root / "config.toml")
-    trusted = any(string(own, "projects", str(above), "trust_level") == "trusted" for above in folders)
-    local = {path: toml_file(path) for path in setups.existing(folders, ".codex/config.toml")}
-    layers = {store.root / "config.toml": own, **(local if trusted else {})}
-    fallbacks = [
-        name for layer in layers.values() for name in strings(layer, "project_doc_fallback_filenames")
-    ]
+    trusted = settings.trust(store, folder) == "trusted"
+    local = setups.existing(folders if trusted else [], ".codex/config.toml")
+    found = [*reversed(settings.layers(store)), *((path, toml_file(path)) for path in local)]
+    layers = [*(layer for _, layer in found), settings.overrides(store)]  # the strongest last
+
+    def setting(*keys: str) -> Any:
+        return next((one for layer in reversed(layers) if (one := value(layer, *keys)) is not None), None)
+
+    fallbacks = [Path(name).name for name in strings(setting("project_doc_fallback_filenames"))]
     instructions = [
-        Instructions(path, text=string(layer, "developer_instructions")) for path, layer in layers.items()
+        Instructions(path, text=text)
+        for path, layer in found
+        if (text := string(layer, "developer_instructions"))
     ]
     instructions += setups.plain(setups.first_in_each([store.root], *_NAMES))
-    instructions += setups.plain(
-        setups.first_in_each(folders, *_NAMES, *(Path(name).name for name in fallbacks))
+    room = setting("project_doc_max_bytes")
+    instructions += _within(
+        setups.first_in_each(folders, *_NAMES, *fallbacks), room if type(room) is int else _PROJECT_DOC_BYTES
     )
-    if value(own, "features", "memories") is True:
+    if setting("features", "memories") is True:
         instructions += setups.memories(store.root / "memories/memory_summary.md")
+    json_file(store.root / "hooks.json")  # so that a mistake in it is noted
     rules = [
         path
         for above in (store.root, *(above / ".codex" for above in folders))
@@ -48,10 +57,19 @@ def setup(store: Store, folder: Path) -> Setup:
             *setups.skills_in([store.root, paths.home(store.env) / ".agents"]),
             *setups.skills_in(folders, ".agents", ".codex"),
         ],
-        servers=[server for layer in layers.values() for server in _servers(layer)],
+        servers=[server for layer in layers for server in _servers(layer)],
         deny_rules=[rule for path in rules for rule in _forbidden(text_of(path))],
         lending=Lending(_takes, _loan) if os.name == "posix" else None,
     )
+
+
+def _within(found: list[Path], room: int) -> Iterator[Instructions]:
+    """A project's files share so many bytes, from its root down."""
+    for path in found:
+        data = files.read_small(path) or b""
+        line = data.rfind(b"\n", 0, room) + 1 if len(data) > room else len(data)
+        yield Instructions(path, omitted=data[line:].decode("utf-8-sig", errors="replace"))
+        room = max(room - len(data), 0)
 
 
 def _servers(layer: Table) -> list[Server]:

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
+from converters.agents.codex import settings
 from converters.agents.contract import Launch, Store
-from converters.agents.kit.configs import string, toml_file
-from converters.agents.kit.setups import from_root, main_checkout
 from converters.agents.kit.unattended import Opening, Unattended, after_dashes, among, words
 from converters.edits.git import root_of
 from converters.support import files, processes
@@ -55,11 +54,8 @@ def _launch(opening: Opening) -> Launch:
 
 
 def _would_ask_trust(store: Store, folder: Path) -> bool:
-    """It asks only in a repository. The nearest answer holds."""
-    config = toml_file(store.root / "config.toml")
-    covering = (*reversed(from_root(folder)), main_checkout(folder))
-    answers = (string(config, "projects", str(above), "trust_level") for above in covering)
-    nearest = next(filter(None, answers), None)
+    """It asks only in a repository."""
+    nearest = settings.trust(store, folder)
     return nearest != "trusted" if nearest else root_of(folder) is not None
 
 

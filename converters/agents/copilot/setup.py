@@ -25,7 +25,7 @@ def setup(store: Store, folder: Path) -> Setup:
     trusted = any(folder.is_relative_to(path) for path in strings(settings, "trustedFolders"))
     found = servers.parsed(table(json_file(store.root / "mcp-config.json"), "mcpServers"), approved=True)
     for path in setups.existing(folders, ".mcp.json", ".github/mcp.json"):
-        found += servers.parsed(table(json_file(path), "mcpServers"), approved=trusted)
+        found += servers.parsed(table(json_file(path, loaded=trusted), "mcpServers"), approved=trusted)
     found = list(map(servers.with_braces, found))
     off = strings(settings, "disabledMcpServers")
     return Setup(

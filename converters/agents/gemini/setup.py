@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from converters.agents.contract import Store
 from converters.agents.gemini.projects import registry
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Table, json_file, string, strings, table, toml_file, value
+from converters.agents.kit.configs import Allows, Table, json_file, string, strings, table, toml_file, value
 from converters.agents.kit.setups import Setup
 from converters.agents.kit.unattended import nearest_is_trusted
 from converters.support import paths
@@ -17,7 +17,8 @@ from converters.support import paths
 def setup(store: Store, folder: Path) -> Setup:
     home = paths.from_variable(store.env, "GEMINI_CLI_HOME", paths.home(store.env))
     root = home / ".gemini"  # in macOS's sandbox only the sessions lie elsewhere
-    own, local = json_file(root / "settings.json"), json_file(folder / ".gemini/settings.json")
+    # A mistake in the project's file stops it even where it does not trust the folder.
+    own, local = (json_file(one / "settings.json", Allows.COMMENTS) for one in (root, folder / ".gemini"))
     chosen = strings(local, "context", "fileName") or strings(own, "context", "fileName")
     names = tuple(Path(name).name for name in chosen) or ("GEMINI.md",)
     instructions = setups.importing(setups.existing([root, *setups.from_root(folder)], *names))
@@ -25,7 +26,9 @@ def setup(store: Store, folder: Path) -> Setup:
         notes = setups.first_in_each([store.root / "tmp" / project / "memory"], "MEMORY.md", *names)
         instructions += setups.memories(*notes)
     found = servers.parsed(table(own, "mcpServers"), approved=True)
-    trusted = nearest_is_trusted(json_file(root / "trustedFolders.json"), folder)
+    trusted = nearest_is_trusted(
+        json_file(root / "trustedFolders.json", Allows.COMMENTS, loaded=False), folder
+    )
     found += servers.parsed(table(local, "mcpServers"), approved=trusted)
     found = list(map(servers.with_braces, found))
     switches = json_file(root / "mcp-server-enablement.json")
@@ -36,8 +39,8 @@ def setup(store: Store, folder: Path) -> Setup:
         servers=[replace(one, enabled=_enabled(one.name, switches, own, local)) for one in found],
         deny_rules=[
             *(rule for layer in (own, local) for rule in strings(layer, "tools", "exclude")),
-            *_denied(root / "policies"),
-            *_denied(folder / ".gemini/policies"),
+            *_denied(root / "policies", loaded=True),
+            *_denied(folder / ".gemini/policies", loaded=trusted),
         ],
     )
 
@@ -49,9 +52,9 @@ def _enabled(name: str, switches: Table, *layers: Table) -> bool:
     )
 
 
-def _denied(policies: Path) -> Iterator[str]:
+def _denied(policies: Path, *, loaded: bool) -> Iterator[str]:
     for path in setups.below(policies, ".toml", 0):
-        rules = toml_file(path).get("rule")
+        rules = toml_file(path, loaded=loaded).get("rule")
         for rule in rules if isinstance(rules, list) else ():
             if string(rule, "decision") == "deny":
                 keys = ("mcpName", "toolName", "commandPrefix", "commandRegex", "argsPattern")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from converters.agents.contract import Launch, Store
 from converters.agents.gemini import activity
-from converters.agents.kit.configs import json_file, value
+from converters.agents.kit.configs import Allows, json_file, value
 from converters.agents.kit.unattended import Opening, Unattended, among, nearest_is_trusted, option, words
 from converters.support import paths
 
@@ -66,7 +66,10 @@ def _would_ask_trust(store: Store, folder: Path) -> bool:
     root = paths.from_variable(env, "GEMINI_CLI_HOME", paths.home(env)) / ".gemini"
     if env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or "--skip-trust" in store.command:
         return False
-    if value(json_file(root / "settings.json"), "security", "folderTrust", "enabled") is False:
+    if (
+        value(json_file(root / "settings.json", Allows.COMMENTS), "security", "folderTrust", "enabled")
+        is False
+    ):
         return False
     file = paths.from_variable(env, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", root / "trustedFolders.json")
-    return not nearest_is_trusted(json_file(file), folder)
+    return not nearest_is_trusted(json_file(file, Allows.COMMENTS), folder)

@@ -3,16 +3,18 @@
 from pathlib import Path
 
 from converters.agents.contract import Store
+from converters.agents.hermes.model import model
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Table, strings, table, text_of, value
+from converters.agents.kit.configs import noting, strings, table, text_of, value, yaml_file
 from converters.agents.kit.setups import Instructions, Setup
 
 # Hermes writes SOUL.md at its first start. Until the person edits it, it only says who Hermes is.
 _STOCK_SOUL = ("You are Hermes Agent, an intelligent AI assistant", "# Hermes Agent Persona\n\n<!--")
+_CHARACTERS_A_TOKEN = 0.24  # of its window, that one file of instructions may take in 0.19.0
 
 
 def setup(store: Store, folder: Path) -> Setup:
-    config = _config(store.root / "config.yaml")
+    config = yaml_file(store.root / "config.yaml")
     nearest_first = setups.from_root(folder)[::-1]
     project = (
         setups.existing(nearest_first, ".hermes.md", "HERMES.md")[:1]
@@ -24,10 +26,18 @@ def setup(store: Store, folder: Path) -> Setup:
         for name, switch in (("USER.md", "user_profile_enabled"), ("MEMORY.md", "memory_enabled"))
         if value(config, "memory", switch) is not False
     ]
+    with noting():  # a broken cache of windows does not trouble it
+        most = min(max(int(model(store, folder).window * _CHARACTERS_A_TOKEN), 20_000), 500_000)
+    if type(chosen := config.get("context_file_max_chars")) is int and chosen > 0:
+        most = chosen
     manifest = text_of(store.root / "skills/.bundled_manifest")
     bundled = {line.partition(":")[0] for line in manifest.splitlines()}
     return Setup(
-        instructions=[_soul(store.root / "SOUL.md"), *setups.plain(project), *setups.memories(*notes)],
+        instructions=[
+            _soul(store.root / "SOUL.md"),
+            *(_cut(path, most) for path in project),
+            *setups.memories(*notes),
+        ],
         nested=("AGENTS.md", "CLAUDE.md", ".cursorrules"),
         skills=[path for path in setups.skills_in([store.root]) if path.parent.name not in bundled],
         servers=servers.parsed(table(config, "mcp_servers"), approved=True),
@@ -44,13 +54,11 @@ def _soul(path: Path) -> Instructions:
     return Instructions(path, text=text)
 
 
-def _config(path: Path) -> Table:
-    text = text_of(path)
-    if not any(key in text for key in ("mcp_servers", "deny", "_enabled")):
-        return {}  # which spares importing the parser
-    import yaml
-
-    try:
-        return table(yaml.safe_load(text))
-    except (yaml.YAMLError, ValueError, RecursionError):
-        return {}
+def _cut(path: Path, most: int) -> Instructions:
+    """Of a longer file it keeps the first 70% and the last 20% of that many characters, its own heading included."""
+    text, heading = text_of(path).strip(), len(path.name) + 5
+    if len(text) + heading <= most:
+        return Instructions(path)
+    start = text.rfind("\n", 0, max(int(most * 0.7) - heading, 0)) + 1
+    end = text.find("\n", len(text) - int(most * 0.2))
+    return Instructions(path, omitted=text[start : end if end > 0 else None])

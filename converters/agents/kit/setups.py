@@ -22,6 +22,7 @@ class Instructions(Struct, frozen=True):
     imports: Path | None = None  # the folder within which its `@path` imports are followed
     memory: bool = False  # the agent wrote it, not the person
     text: str | None = None  # where the path is a settings file, and this is one value from it
+    omitted: str = ""  # the lines that the agent leaves out, where it cuts a long file short
 
 
 class Loan(Struct, frozen=True):

@@ -2,29 +2,32 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from converters.agents.contract import Store
+from converters.agents.kit.configs import STRING, Table, parse_json, read, table
 from converters.agents.opencode import database
 from converters.agents.opencode.program import OPENCODE, Program
 from converters.agents.opencode.store import database_of, given, own_folder
-from converters.support import files, jsonl
+from converters.support import jsonl
+from converters.walk import rewritten
 
 # Names no model. Faced with it, the interface warns and falls back on its default.
 NO_MODEL = {"providerID": "segue", "modelID": "handoff"}
-_STRING = r'("(?:[^"\\]|\\.)*")'
+_VARIABLE = r"\{env:(\w+)\}"
 
 
 def choices(store: Store, cwd: str, program: Program = OPENCODE) -> tuple[str, dict[str, str]]:
     """The agent and the model with which a new session here would start."""
-    configs = [config for text in _texts(store, Path(cwd), program) for config in _parsed(text, store)]
-    named = (name for c in configs if isinstance(name := c.get("default_agent"), str) and name)
+    found = configs(store, cwd, program)
+    named = (name for c in found if isinstance(name := c.get("default_agent"), str) and name)
     agent = next(named, program.default_agent)
-    return agent, next(_models(store, configs, agent), NO_MODEL)
+    return agent, next(_models(store, found, agent), NO_MODEL)
 
 
-def _models(store: Store, configs: list[dict[str, Any]], agent: str) -> Iterator[dict[str, str]]:
+def _models(store: Store, configs: list[Table], agent: str) -> Iterator[dict[str, str]]:
     agents = [c["agent"].get(agent) for c in configs if isinstance(c.get("agent"), dict)]
     for config in agents + configs:
         match config:
@@ -39,27 +42,32 @@ def _models(store: Store, configs: list[dict[str, Any]], agent: str) -> Iterator
                 yield {"providerID": provider, "modelID": model}
 
 
-def _texts(store: Store, cwd: Path, program: Program) -> Iterator[str]:
-    """The strongest first."""
-    above = []
-    for folder in () if given(store, "DISABLE_PROJECT_CONFIG") else (cwd, *cwd.parents):
-        above.append(folder)
-        if (folder / ".git").exists():
-            break
-    extra = [Path(given(store, "CONFIG_DIR"))] if given(store, "CONFIG_DIR") else []
-    names = program.configs[::-1]
-    own = [folder / name for folder in above for name in program.project_folders[::-1]]
-    paths = [folder / name for folder in (*extra, *own, *above) for name in names]
-    paths += [Path(given(store, "CONFIG"))] if given(store, "CONFIG") else []
-    paths += [own_folder(store, "XDG_CONFIG_HOME", ".config") / name for name in (*names, "config.json")]
-    yield given(store, "CONFIG_CONTENT")
-    for path in paths:
-        yield (files.read_small(path) or b"").decode(errors="replace")
+def configs(store: Store, cwd: str, program: Program = OPENCODE) -> list[Table]:
+    """The strongest first, with their variables filled in."""
+    found = [config for config, _ in reversed(files_of(store, Path(cwd), program))]
+    with suppress(ValueError, RecursionError):
+        found.insert(0, table(_parsed(store, given(store, "CONFIG_CONTENT").encode())))
+    return rewritten(found, partial(re.sub, _VARIABLE, lambda name: store.env.get(name[1], "")))
 
 
-def _parsed(text: str, store: Store) -> list[dict[str, Any]]:
-    """JSON with comments, trailing commas and `{env:NAME}`."""
-    text = re.sub(r"\{env:(\w+)\}", lambda match: store.env.get(match[1], ""), text)
-    for surplus in (r"//[^\n]*|/\*[\s\S]*?\*/", r",(?=\s*[}\]])"):
-        text = re.sub(f"{_STRING}|{surplus}", lambda match: match[1] or "", text)
-    return jsonl.decode(text, dict)[:1]
+def files_of(store: Store, folder: Path, program: Program) -> list[tuple[Table, bool]]:
+    """The weakest first, each with whether it is the person's own and not a project's."""
+    from converters.agents.kit import setups
+    from converters.edits.git import root_of
+
+    above = setups.from_root(folder) if root_of(folder) else setups.from_top(folder)
+    above = [] if given(store, "DISABLE_PROJECT_CONFIG") else above
+    places = [*above, *(one / name for one in above for name in program.project_folders)]
+    root = own_folder(store, "XDG_CONFIG_HOME", ".config")
+    own = [root / name for name in ("config.json", *program.configs)]
+    own += [Path(file)] if (file := given(store, "CONFIG")) else []
+    local = [place / name for place in places for name in program.configs]
+    last = [Path(extra, name) for name in program.configs] if (extra := given(store, "CONFIG_DIR")) else []
+    return [(read(path, partial(_parsed, store)), path not in local) for path in (*own, *local, *last)]
+
+
+def _parsed(store: Store, data: bytes) -> object:
+    """A variable may stand for a bare value too. One in a string stays a name, as a lent server needs."""
+    text = data.decode(errors="replace")
+    text = re.sub(f"{STRING}|{_VARIABLE}", lambda found: found[1] or store.env.get(found[2], ""), text)
+    return parse_json(text.encode(errors="replace"))

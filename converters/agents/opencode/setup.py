@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Table, json_file, strings, table
+from converters.agents.kit.configs import Table, strings, table
 from converters.agents.kit.servers import REFERENCE, Server
 from converters.agents.kit.setups import Lending, Loan, Setup
+from converters.agents.opencode import settings
 from converters.agents.opencode.program import OPENCODE, Program
 from converters.agents.opencode.store import given, own_folder, variable
 from converters.edits.git import root_of
@@ -27,11 +28,8 @@ def setup(store: Store, folder: Path, program: Program = OPENCODE) -> Setup:
     home = paths.home(store.env)
     root = own_folder(store, "XDG_CONFIG_HOME", ".config")
     folders = setups.from_root(folder) if root_of(folder) else setups.from_top(folder)
-    own = [json_file(path) for path in setups.existing([root], "config.json", *program.configs)]
-    if extra := given(store, "CONFIG"):
-        own.append(json_file(Path(extra)))
-    places = [*folders, *(above / name for above in folders for name in program.project_folders)]
-    local = [json_file(path) for path in setups.existing(places, *program.configs)]
+    layers = settings.files_of(store, folder, program)
+    own, local = ([layer for layer, is_own in layers if is_own == wanted] for wanted in (True, False))
     names = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]
     personal = [root / "AGENTS.md", home / ".claude/CLAUDE.md"]
     skill_folders = [".agents", *program.project_folders, ".claude"]
@@ -61,7 +59,7 @@ def setup(store: Store, folder: Path, program: Program = OPENCODE) -> Setup:
             *(server for layer in local for server in _servers(layer, approved=False)),
         ],
         deny_rules=[rule for layer in own + local for rule in _denied(layer)],
-        lending=None if extra else lending,  # the variable names only one file
+        lending=None if given(store, "CONFIG") else lending,  # the variable names only one file
     )
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import json_file, table
+from converters.agents.kit.configs import Allows, json_file, table
 from converters.agents.kit.servers import REFERENCE, Server
 from converters.agents.kit.setups import Lending, Loan, Setup
 from converters.support import paths
@@ -18,17 +18,22 @@ _NAMES = ("AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.M
 
 
 def setup(store: Store, folder: Path) -> Setup:
-    answers = json_file(store.root / "trust.json")
+    answers = json_file(store.root / "trust.json", Allows.PLAIN)
     nearest = (answers.get(str(above)) for above in (folder, *folder.parents))
     trusted = next((answer for answer in nearest if answer is not None), False) is True
     roots = [store.root, folder / ".pi"] if trusted else [store.root]
+    for root in roots:  # so that a mistake in these is noted
+        json_file(root / "settings.json", Allows.PLAIN)
+    json_file(store.root / "models.json", ~Allows.BLANK)
     skills = setups.skills_in([*roots, paths.home(store.env) / ".agents"])
     if trusted:
         skills += setups.skills_in(setups.from_root(folder), ".agents")
     found = [
         servers.with_braces(server)
         for root in roots
-        for server in servers.parsed(table(json_file(root / "mcp.json"), "mcpServers"), approved=True)
+        for server in servers.parsed(
+            table(json_file(root / "mcp.json", Allows.PLAIN), "mcpServers"), approved=True
+        )
     ]
     return Setup(
         instructions=setups.plain(

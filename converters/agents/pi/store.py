@@ -3,12 +3,12 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from converters.agents.contract import Launch, Ref, Store
 from converters.agents.kit import projects
+from converters.agents.kit.configs import Allows, json_file, string
 from converters.agents.pi.layout import Layout, folder_name, header_if_readable
-from converters.support import files, jsonl, paths
+from converters.support import files, paths
 
 
 def stores(env: Mapping[str, str]) -> list[Store]:
@@ -23,8 +23,8 @@ def session_folder(store: Store, cwd: str) -> Path:
 
 
 def _setting(folder: Path) -> str:
-    chosen = (jsonl.document(folder / "settings.json", dict[str, Any]) or {}).get("sessionDir")
-    return chosen if isinstance(chosen, str) and "\0" not in chosen else ""
+    chosen = string(json_file(folder / "settings.json", Allows.PLAIN), "sessionDir")
+    return chosen if "\0" not in chosen else ""
 
 
 def _chosen_folder(store: Store, cwd: str | None, general: str) -> Path | None:
@@ -38,7 +38,7 @@ def _chosen_folder(store: Store, cwd: str | None, general: str) -> Path | None:
 
 def _projects(store: Store) -> set[str]:
     """pi keeps no list: these are the ones it was told to trust, those with a usual folder, and this one."""
-    found = {*(jsonl.document(store.root / "trust.json", dict[str, Any]) or ()), store.env.get("PWD")}
+    found = {*json_file(store.root / "trust.json", Allows.PLAIN), store.env.get("PWD")}
     for folder in files.entries(store.root / "sessions"):
         if sample := next((e for e in files.entries(folder.path) if e.name.endswith(".jsonl")), None):
             found.add(header_if_readable(Path(sample)).folder)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from converters.agents.contract import Launch, Store
-from converters.agents.kit.configs import json_file, string
+from converters.agents.kit.configs import Allows, json_file, string
 from converters.agents.kit.unattended import Opening, Unattended, noted, words
 from converters.agents.pi.store import resume, start
 from converters.support import paths
@@ -47,7 +47,8 @@ def _would_ask_trust(store: Store, folder: Path) -> bool:
     skills = (above / ".agents/skills" for above in folders if above != paths.home(store.env))
     if not any(path.exists() for path in (*(folder / ".pi" / name for name in _NEED_TRUST), *skills)):
         return False
-    answers = json_file(store.root / "trust.json")
+    answers = json_file(store.root / "trust.json", Allows.PLAIN)
     if any(isinstance(answers.get(str(above)), bool) for above in folders):
         return False
-    return string(json_file(store.root / "settings.json"), "defaultProjectTrust") not in ("always", "never")
+    settings = json_file(store.root / "settings.json", Allows.PLAIN)
+    return string(settings, "defaultProjectTrust") not in ("always", "never")

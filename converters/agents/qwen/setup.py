@@ -19,7 +19,7 @@ from converters.support import paths
 def setup(store: Store, folder: Path) -> Setup:
     home, repository = settings.home(store.env), root_of(folder)
     root = repository or folder
-    own, local = json_file(home / "settings.json"), json_file(folder / ".qwen/settings.json")
+    own, local = settings.in_folder(home), settings.in_folder(folder / ".qwen")
     chosen = strings(local, "context", "fileName") or strings(own, "context", "fileName")
     names = tuple(Path(name).name for name in chosen) or ("QWEN.md", "AGENTS.md")
     # It looks one folder above the repository, or without one above the home folder.
