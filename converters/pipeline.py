@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from converters import marks, tokens, walk
-from converters.agents.contract import Agent, Ref, Store
+from converters.agents.contract import Agent, Model, Ref, Store
 from converters.edits.disk import Observed, unobserved
 from converters.errors import PlacementError, SegueError
 from converters.handshake.facts import Facts, gather
@@ -48,6 +48,7 @@ class Request(Struct, frozen=True, kw_only=True):
     store: Store
     occasion: Occasion
     budget: int
+    model: Model = Model()
     fidelity: Fidelity | None = None  # the best that there can be
     mask: bool = True
     observed: Observed = unobserved
@@ -73,8 +74,10 @@ class Delivery(Struct, frozen=True):
     warnings: tuple[str, ...]
 
 
-def default_budget(target: Agent) -> int:
-    return min(target.window // 2, MAX_BUDGET)
+def default_budget(target: Agent, window: int = 0) -> int:
+    """Half of the room goes to the history, and half is left to work in. `window` is 0 where it is not known."""
+    room = window - target.own_prompt if window else target.window
+    return max(min(room // 2, MAX_BUDGET), MIN_BUDGET)
 
 
 def keep_for(budget: int) -> int:
@@ -95,7 +98,7 @@ def renderings(session: Session, request: Request) -> Iterator[Rendering]:
         recalled = own_words.recall(session)
         facts = gather(recalled, request.target, request.store.env, request.observed, setup.reachable)
         # The ledger has had its look at the real text; from here on nothing needs it.
-        closed = carry(close(own_words.strip(recalled)))
+        closed = carry(close(own_words.strip(recalled)), images=request.model.images)
         closed = replace(closed, title=_title(recalled, request))
         for steps_down, tier in enumerate(_tiers(closed, request)):
             yield _render(with_losses(closed, {"fidelity": steps_down}), facts, setup.lacking, request, tier)
@@ -158,6 +161,7 @@ def _tiers(session: Session, request: Request) -> tuple[Fidelity, ...]:
         best = "native"
     if best == "full" and not (
         fits(session.messages, request.budget - _LOSS_NOTE)
+        and not request.model.tools
         and all(call.agent == request.target.id for message in session.messages for call in message.calls)
     ):
         best = "native"
@@ -169,7 +173,8 @@ def _render(session: Session, facts: Facts, lacking: Lacking, request: Request, 
     budget = min(request.budget, _BRIEF_BUDGET) if tier == "seeded" else request.budget
     limit = min(budget * 3 // 5, LIMIT)
     if tier == "native":
-        session = translate(session, target.id, target.tools)
+        plainer = request.model.tools  # with those, not even the target's own calls can stay as they are
+        session = translate(session, None if plainer else target.id, plainer or target.tools)
     session = replace(session, earlier=own_words.left_out(session))
     if request.mask:  # before anything is cut, since part of a secret no longer looks like one
         masker = Masker()
@@ -200,8 +205,10 @@ def _render(session: Session, facts: Facts, lacking: Lacking, request: Request, 
         session, messages=(*session.messages, *notes, last), losses=session.losses + setup.losses
     )
     if tier != "seeded":
-        session = finish(session, result_images=target.result_images)
-    return Rendering(session, tier, last.text, sum(map(tokens.of_message, session.messages)), setup)
+        session = finish(session, result_images=target.result_images, alternates=target.alternates)
+    # The lines that stand for replies are paid for by what each message is allowed for its framing.
+    size = sum(tokens.of_message(message) for message in session.messages if message.text != marks.NO_REPLY)
+    return Rendering(session, tier, last.text, size, setup)
 
 
 def _own_message(text: str) -> Message:

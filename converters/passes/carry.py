@@ -11,34 +11,39 @@ MAX_SIDE = 2000  # pixels
 MAX_BASE64 = 5_000_000
 _FORMATS = {"PNG": "image/png", "JPEG": "image/jpeg", "GIF": "image/gif", "WEBP": "image/webp"}
 _UNREADABLE = "[An image that could not be read was left out here.]"
+_UNWANTED = "[An image was left out here, since this model may take only text.]"
 
 
-def carry(session: Session) -> Session:
+def carry(session: Session, *, images: bool = True) -> Session:
     losses: Counter[str] = Counter()
     messages = [
         m
         if m.outline
-        else replace(m, blocks=tuple([kept for b in m.blocks if (kept := _carried(b, losses))]))
+        else replace(m, blocks=tuple([kept for b in m.blocks if (kept := _carried(b, losses, images))]))
         for m in session.messages
     ]
     return with_losses(replace(session, messages=tuple([m for m in messages if m.blocks])), losses)
 
 
-def _carried(block: Block, losses: Counter[str]) -> Block | None:
+def _carried(block: Block, losses: Counter[str], wanted: bool) -> Block | None:
+    note = _UNREADABLE if wanted else _UNWANTED
     if isinstance(block, Reasoning):
         losses["reasoning"] += 1
         return None
     if isinstance(block, Image):
-        return _acceptable(block, losses) or Text(_UNREADABLE)
+        return _acceptable(block, losses, wanted) or Text(note)
     if isinstance(block, ToolResult) and block.images:
-        images = tuple([kept for image in block.images if (kept := _acceptable(image, losses))])
-        notes = [_UNREADABLE for _ in range(len(images), len(block.images))]
+        images = tuple([kept for image in block.images if (kept := _acceptable(image, losses, wanted))])
+        notes = [note] * (len(block.images) - len(images))
         return replace(block, text="\n".join([block.text, *notes]), images=images)
     return block
 
 
-def _acceptable(image: Image, losses: Counter[str]) -> Image | None:
+def _acceptable(image: Image, losses: Counter[str], wanted: bool) -> Image | None:
     """Under its true media type, and small enough."""
+    if not wanted:
+        losses["image"] += 1
+        return None
     import base64
     import io
 

@@ -12,27 +12,37 @@ from converters.passes.narrate import returned_images
 from converters.passes.repair import merged
 
 _PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+_MISTRALS_ID = re.compile(r"[A-Za-z0-9]{9}")
 _UNPORTABLE = re.compile(r"[^A-Za-z0-9_-]")
 _TICK = 0.002  # seconds between messages, so that times still differ once rounded to milliseconds
 _NO_OUTPUT = "(no output)"
 _OPENING = "The conversation starts part way through."
 
 
-def finish(session: Session, *, result_images: bool) -> Session:
-    ids = _portable_ids(session)
+def finish(session: Session, *, result_images: bool, alternates: bool = False) -> Session:
+    ids = _portable_ids(session, _MISTRALS_ID if alternates else _PORTABLE_ID)
     messages = merged(part for message in session.messages for part in _plain(message, ids, result_images))
     if messages and messages[0].role != "user":  # providers want a user message first
         messages.insert(0, Message("user", (Text(marks.LABELS["context"] + _OPENING),), messages[0].at))
+    if alternates:
+        messages = list(_alternating(messages))
     return replace(session, messages=_timed(messages), earlier=())
 
 
-def _portable_ids(session: Session) -> dict[str, str]:
+def _alternating(messages: list[Message]) -> Iterator[Message]:
+    for at, message in enumerate(messages):
+        if at and message.role == "user" and messages[at - 1].role != "assistant":
+            yield Message("assistant", (Text(marks.NO_REPLY),))
+        yield message
+
+
+def _portable_ids(session: Session, form: re.Pattern[str]) -> dict[str, str]:
     given = [call.id for message in session.messages for call in message.calls]
     taken = set(given)
     ids = {}
     for number, call_id in enumerate(given):
-        if not _PORTABLE_ID.fullmatch(call_id):
-            while (name := f"call_{number}") in taken:
+        if not form.fullmatch(call_id):
+            while (name := f"c{number:08}") in taken:
                 number += len(given)  # noqa: PLW2901
             ids[call_id] = name
     return ids

@@ -11,6 +11,7 @@ from converters.ir import Block, Message, Origin, Session, Text, ToolCall, ToolR
 from converters.walk import exchanges, steps
 
 _BRIEF_NOTE = "[Segue's notes for that handoff were here.]"
+_FILLER = (Text(marks.NO_REPLY),)  # one may follow the handshake too
 _AT_ONCE = 0.5  # seconds, in which nobody stops a turn and types a new request
 _ORIGINS: dict[str, Origin] = {marks.LABELS["context"]: "context", marks.LABELS["summary"]: "summary"}
 
@@ -108,7 +109,7 @@ def taken_over_at(messages: tuple[Message, ...]) -> int | None:
 
 
 def _recognised(messages: tuple[Message, ...]) -> tuple[Message, ...]:
-    found = tuple([part for message in messages for part in _split(message)])
+    found = tuple([part for message in messages if message.blocks != _FILLER for part in _split(message)])
     placed = taken_over_at(found)
     if placed is None:
         return _with_asides(found)

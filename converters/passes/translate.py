@@ -32,7 +32,7 @@ from converters.walk import plan, plan_after, steps
 _SHARED_RESULT = "Part of one change with the next call, whose result covers both."
 
 
-def translate(session: Session, target: str, tools: Toolbox) -> Session:
+def translate(session: Session, target: str | None, tools: Toolbox) -> Session:
     """Needs every call closed. One that cannot be said is left with no `agent`, for `narrate` to take."""
     tasks: tuple[Task, ...] = plan(replace(session, messages=(), pending=Pending()))
     messages: list[Message] = []
@@ -65,7 +65,7 @@ def _shared(result: ToolResult, call_id: str) -> ToolResult:
     return ToolResult(call_id, result.text if result.status == "unknown" else _SHARED_RESULT, result.status)
 
 
-def _native(call: ToolCall, action: Action, target: str, tools: Toolbox) -> list[ToolCall]:
+def _native(call: ToolCall, action: Action, target: str | None, tools: Toolbox) -> list[ToolCall]:
     """One call, or for a patch perhaps several; the last keeps the id."""
     if isinstance(action, Other) and call.agent == target:
         return [call]

@@ -7,18 +7,29 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from converters import pipeline
-from converters.agents.contract import Agent, Store
+from converters.agents.contract import Store
 from converters.errors import SegueError
 from converters.handshake.wording import Occasion
 from converters.ir import Session
 from converters.passes.relocate import relocate
 from converters.support import programs
 from converters.text import is_plain_word
-from watcher.handoff import cautions, collisions, permissions, recording, refusals, setups, targets, tasks
+from watcher.handoff import (
+    budgets,
+    cautions,
+    collisions,
+    permissions,
+    recording,
+    refusals,
+    setups,
+    targets,
+    tasks,
+)
 from watcher.handoff.cautions import Caution
 from watcher.handoff.collisions import Situation
 from watcher.handoff.context import Context
@@ -28,11 +39,12 @@ from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Draft, Order, Plan
 from watcher.handoff.tasks import Successor
 from watcher.home.records import Handoff, Side
-from watcher.home.settings import AgentSettings
 from watcher.sessions import projects
 from watcher.sessions.evidence import is_stray, look_again, owner_of
 from watcher.sessions.quota import limits
 from watcher.sessions.state import Status, judge
+
+_SMALLER = "This task has overflowed the window of {}'s model before, so Segue carries less of it."
 
 
 def plan(context: Context, source: Status, order: Order) -> Plan | Refusal:
@@ -81,6 +93,8 @@ def _plan_for(
     found = [*collisions.in_task(situation, order), *target_cautions(context, store, source)]
     if (owner := source.owner or owner_of(source, context.catalog)) and owner.host:
         found.append(cautions.LeavesHost(owner.host, store.label))
+    if not situation.repeat and request.budget < budgets.wanted(context, store, request.model, order):
+        found.append(cautions.Remark(_SMALLER.format(request.target.name)))
     if order.launch:
         found += permissions.in_folder(context.catalog, opening)
     if not order.worktree:
@@ -172,22 +186,19 @@ def project_folder(given: str | None, recorded: str | None) -> str | Refusal:
     return real
 
 
-def budget_for(context: Context, agent: Agent, given: int | None) -> int:
-    own = context.settings.agents.get(agent.id, AgentSettings()).budget
-    return given or own or context.settings.budget or pipeline.default_budget(agent)
-
-
 def _request(
     context: Context, source: Status, store: Store, order: Order, cwd: str, stop: str
 ) -> pipeline.Request:
     catalog = context.catalog
     target = catalog.agent(store.agent)
+    model = target.model(store, Path(cwd))
     return pipeline.Request(
         source=catalog.agent(source.label),
         target=target,
         store=store,
         occasion=Occasion(catalog.name(source.label), stop, _show_command(context, source)),
-        budget=budget_for(context, target, order.budget),
+        budget=budgets.for_task(context, source, store, model, order),
+        model=model,
         fidelity=order.fidelity,
         mask=context.settings.mask_secrets if order.mask is None else order.mask,
         observed=observed(context, source.key),
@@ -234,7 +245,7 @@ def repeat_of(intended: Handoff, successors: list[Successor], order: Order) -> S
         if particulars(one.handoff) == particulars(intended):
             if one.problem:  # placing it again could make a second one
                 raise one.problem
-            return one
+            return None if budgets.overflowed(one.status) else one
     return None
 
 

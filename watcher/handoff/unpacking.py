@@ -24,11 +24,11 @@ from converters.support import files
 from converters.support.files import reading
 from converters.support.paths import inside
 from converters.text import fenced, one_line
-from watcher.handoff import collisions, recording
+from watcher.handoff import budgets, collisions, recording
 from watcher.handoff.cautions import Caution, Remark
 from watcher.handoff.context import Context
 from watcher.handoff.packing import is_here, omissions
-from watcher.handoff.plan import budget_for, choose_store, project_folder, rendered, target_cautions
+from watcher.handoff.plan import choose_store, project_folder, rendered, target_cautions
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Draft, Order, Placement, Plan
 from watcher.home import paths
@@ -67,12 +67,14 @@ def plan_unpacking(context: Context, bundle: Bundle, order: Order, *, apply: boo
         session = moved(session, work.folder, _subfolder(repository, work) or cwd)
     patch = _patch_file(changes, work) if changes and not apply else None
     target = context.catalog.agent(store.agent)
+    model = target.model(store, Path(cwd))
     request = pipeline.Request(
         source=source,
         target=target,
         store=store,
         occasion=Occasion(source.name, bundle.stop, None),
-        budget=budget_for(context, target, order.budget),
+        budget=budgets.wanted(context, store, model, order),
+        model=model,
         fidelity=order.fidelity,
         mask=context.settings.mask_secrets if order.mask is None else order.mask,
         observed=_as_packed(bundle, repository, changes if patch else ()),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from converters.agents.contract import Model, Store
 from converters.agents.kit.configs import json_file, string, table
-from converters.agents.kit.models import window
+from converters.agents.kit.models import named, window
 
 _ANTHROPICS = r"claude|opus|sonnet|haiku|fable|^(default|best|)$"
 
@@ -17,6 +17,6 @@ def model(store: Store, folder: Path) -> Model:
         settings = json_file(file)
         env |= table(settings, "env")
         name = string(settings, "model") or name
-    name = string(env, "ANTHROPIC_MODEL") or name
+    name = named(store) or string(env, "ANTHROPIC_MODEL") or name
     foreign = env.get("ANTHROPIC_BASE_URL") and not re.search(_ANTHROPICS, name)
     return Model(window(env.get("CLAUDE_CODE_MAX_CONTEXT_TOKENS")), images=not foreign)

@@ -8,6 +8,7 @@ from converters.agents.contract import Agent
 from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
+    from converters.agents.cline import model as _model
     from converters.agents.cline import owner as _owner
     from converters.agents.cline import probe as _probe
     from converters.agents.cline import reader as _reader
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
     from converters.agents.cline import unattended as _unattended
     from converters.agents.cline import writer as _writer
 else:
-    _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
-        __name__, "owner", "probe", "reader", "setup", "unattended", "writer"
+    _model, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
+        __name__, "model", "owner", "probe", "reader", "setup", "unattended", "writer"
     )
 
 AGENT = Agent(
@@ -25,6 +26,9 @@ AGENT = Agent(
     program="cline",
     tested_version="3.0.76",
     window=200_000,
+    own_prompt=6_000,
+    alternates=True,
+    model=_model.model,
     variables=("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR"),
     instruction_files=("AGENTS.md",),
     tools=TOOLS,

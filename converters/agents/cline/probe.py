@@ -76,7 +76,7 @@ def _ending(newest: Iterator[Record]) -> Glance:
         at = epoch(record.ts)
         if record.is_error:
             return endings.failure(record.text, at)
-        if record.is_clines:
+        if record.is_clines or endings.is_filler(record.role, record.text):
             if record.role == "user":  # it has told the model to go on
                 return Glance(ending="open", updated_at=at)
         elif record.role == "assistant" or any(part.type == "tool_result" for part in record.parts):

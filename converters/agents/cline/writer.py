@@ -7,6 +7,7 @@ from typing import Any
 
 from converters.agents.cline.store import messages_file, touched
 from converters.agents.contract import Ref, Store
+from converters.agents.kit.models import answered
 from converters.agents.kit.toolbox import as_object
 from converters.errors import PlacementError
 from converters.ir import Block, Image, Session, ToolCall, ToolResult
@@ -45,7 +46,7 @@ def place(store: Store, session: Session) -> Ref:
         "messages_path": str(path),
     }
     with files.writing_to(path), files.private_folder(path.parent):
-        files.publish(path, [jsonl.encode(head | {"messages": list(_messages(session))})])
+        files.publish(path, [jsonl.encode(head | {"messages": list(_messages(answered(session)))})])
         try:
             files.publish(path.with_name(f"{session.id}.json"), [jsonl.encode(manifest)])
         except BaseException:

@@ -10,6 +10,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.codex import hooks as _hooks
+    from converters.agents.codex import model as _model
     from converters.agents.codex import owner as _owner
     from converters.agents.codex import picker as _picker
     from converters.agents.codex import probe as _probe
@@ -19,8 +20,18 @@ if TYPE_CHECKING:
     from converters.agents.codex import unattended as _unattended
     from converters.agents.codex import writer as _writer
 else:
-    _hooks, _owner, _picker, _probe, _reader, _setup, _steps, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "picker", "probe", "reader", "setup", "steps", "unattended", "writer"
+    _hooks, _model, _owner, _picker, _probe, _reader, _setup, _steps, _unattended, _writer = lazy_modules(
+        __name__,
+        "hooks",
+        "model",
+        "owner",
+        "picker",
+        "probe",
+        "reader",
+        "setup",
+        "steps",
+        "unattended",
+        "writer",
     )
 
 AGENT = Agent(
@@ -36,6 +47,8 @@ AGENT = Agent(
     tested_version="0.177.3",
     also_tested=("0.106.0",),
     window=258_400,
+    own_prompt=5_000,
+    model=_model.model,
     variables=("CODEX_HOME", "CODEX_SQLITE_HOME"),
     instruction_files=("AGENTS.md", "AGENTS.override.md"),
     tools=TOOLS,

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from converters.agents.kit.toolbox import Tool, Toolbox, mapped, parse_plan
-from converters.ir import Action, Patch, Read, Shell, Subagent, Web
+from converters.ir import Action, Patch, Read, Shell, Subagent, ToolInput, Web
 from converters.support.patches import format_patch, parse_patch
 from converters.support.paths import absolute
 
@@ -42,10 +42,11 @@ def _spawn(given: dict[str, Any]) -> Subagent:
     return Subagent(str(given.get("message", "")), str(given.get("task_name", "")), background=True)
 
 
+_COMMAND = mapped("exec_command", Shell, {"command": "cmd", "workdir": "workdir"})
 TOOLS = Toolbox(
     "codex",
     [
-        mapped("exec_command", Shell, {"command": "cmd", "workdir": "workdir"}),
+        _COMMAND,
         Tool(
             "apply_patch",
             lambda given: parse_patch(str(given.get("input", ""))),
@@ -59,3 +60,12 @@ TOOLS = Toolbox(
         *(Tool(name, _shell) for name in ("shell", "shell_command", "local_shell", "container.exec")),
     ],
 )
+
+
+def _patch_as_command(action: Action) -> ToolInput | None:
+    # Every line of a patch opens with a mark, so none can end the here-document.
+    return {"cmd": f"apply_patch <<'EOF'\n{format_patch(action)}\nEOF"} if isinstance(action, Patch) else None
+
+
+# For a model that is offered no `apply_patch`, and whose server may refuse a call that is free text.
+PLAIN_TOOLS = Toolbox("codex", [_COMMAND, Tool(_COMMAND.name, _COMMAND.parse, _patch_as_command)])

@@ -10,6 +10,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.copilot import hooks as _hooks
+    from converters.agents.copilot import model as _model
     from converters.agents.copilot import owner as _owner
     from converters.agents.copilot import probe as _probe
     from converters.agents.copilot import reader as _reader
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from converters.agents.copilot import unattended as _unattended
     from converters.agents.copilot import writer as _writer
 else:
-    _hooks, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "probe", "reader", "setup", "unattended", "writer"
+    _hooks, _model, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
+        __name__, "hooks", "model", "owner", "probe", "reader", "setup", "unattended", "writer"
     )
 
 AGENT = Agent(
@@ -27,6 +28,9 @@ AGENT = Agent(
     program="copilot",
     tested_version="1.0.102",
     window=128_000,
+    own_prompt=10_000,
+    alternates=True,
+    model=_model.model,
     variables=("COPILOT_HOME",),
     instruction_files=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
     marks_scripted_runs=False,

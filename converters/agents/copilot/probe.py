@@ -78,7 +78,7 @@ class _Tail:
         self._answered: list[object] = []
         self._asking = False
         self._refused = False  # the person turned a call down, and said nothing more
-        self._step_ended = False
+        self._step_ended = self._filled = False
         self._blank: Glance | None = None  # an empty reply, unless it is only the last piece of one
 
     def judge(self, event: Event) -> Glance | None:
@@ -113,6 +113,8 @@ class _Tail:
                 self._answered.append(data.request_id)
             case "permission.requested":
                 self._asking |= data.request_id not in self._answered
+            case "assistant.message" if endings.is_filler("assistant", data.content or ""):
+                self._filled = True
             case "assistant.message" if self._step_ended and not (data.tool_requests or data.said):
                 empty = endings.failure(
                     "The model's reply was empty.", event.at, "api-error", settle=_CARRY_ON
@@ -120,7 +122,7 @@ class _Tail:
                 self._blank = self._blank or empty
             case "assistant.message":
                 return self._after_reply(data)
-            case "assistant.turn_start" if not self._blank:
+            case "assistant.turn_start" if not (self._blank or self._filled):
                 return Glance(ending="open")
             case "user.message" if data.agent_mode != "shell":
                 return endings.after_prompt(data.content or "")

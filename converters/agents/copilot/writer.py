@@ -16,6 +16,7 @@ from converters import marks
 from converters.agents.contract import Ref, Store, placed_ref
 from converters.agents.copilot import workspace
 from converters.agents.copilot.store import TRANSCRIPT, discard, sessions, state_folder
+from converters.agents.kit.models import answered
 from converters.errors import PlacementError
 from converters.ir import Block, Image, Message, Session, Text, ToolResult
 from converters.support import files, jsonl, programs
@@ -68,7 +69,7 @@ def _name(title: str) -> str:
 def _messages(session: Session) -> Iterator[Message]:
     """A message has one text here, so Segue's own words get a message to themselves."""
     labels = tuple(marks.LABELS.values())
-    for message in session.messages:
+    for message in answered(session).messages:
         groups: list[list[Block]] = [[]]
         apart = False
         for block in message.blocks:

@@ -29,6 +29,7 @@ AGENT = Agent(
     tested_version="0.72.0",
     also_tested=("0.47.0",),
     window=524_288,  # half its model's: from there 0.72.0 summarises before it sends
+    own_prompt=12_000,
     variables=("GEMINI_CLI_HOME", "GEMINI_SANDBOX"),
     instruction_files=("GEMINI.md",),
     marks_scripted_runs=False,

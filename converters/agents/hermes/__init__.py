@@ -9,6 +9,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.hermes import hooks as _hooks
+    from converters.agents.hermes import model as _model
     from converters.agents.hermes import owner as _owner
     from converters.agents.hermes import probe as _probe
     from converters.agents.hermes import reader as _reader
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     from converters.agents.hermes import unattended as _unattended
     from converters.agents.hermes import writer as _writer
 else:
-    _hooks, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "probe", "reader", "setup", "unattended", "writer"
+    _hooks, _model, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
+        __name__, "hooks", "model", "owner", "probe", "reader", "setup", "unattended", "writer"
     )
 
 AGENT = Agent(
@@ -26,6 +27,9 @@ AGENT = Agent(
     program="hermes",
     tested_version="0.19.0",
     window=200_000,
+    own_prompt=13_000,
+    alternates=True,
+    model=_model.model,
     variables=("HERMES_HOME",),
     instruction_files=(".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules"),
     tools=TOOLS,

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from converters.agents.contract import Ref, Store
+from converters.agents.contract import Model, Ref, Store
 from converters.agents.kilo.program import KILO
 from converters.agents.kit import setups
 from converters.agents.kit.hooks import Hooks
 from converters.agents.kit.setups import Setup
 from converters.agents.kit.unattended import Unattended, words
 from converters.agents.opencode import hooks as parents_hooks
+from converters.agents.opencode import model as parents_model
 from converters.agents.opencode import reader, writer
 from converters.agents.opencode import setup as parents_setup
 from converters.agents.opencode import unattended as parents_unattended
@@ -39,6 +40,10 @@ def _as_kilos(block: Block) -> Block:
 
 def place(store: Store, session: Session) -> Ref:
     return replace(writer.place(replace(store, env={**store.env, **_OFFLINE}), session, KILO), store=store)
+
+
+def model(store: Store, folder: Path) -> Model:
+    return parents_model.model(store, folder, KILO)
 
 
 def hooks(store: Store) -> Hooks:

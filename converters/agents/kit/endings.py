@@ -13,6 +13,11 @@ def after_prompt(text: str, at: float | None = None) -> Glance:
     return Glance(ending="ready" if marks.is_handshake(text) else "open", updated_at=at)
 
 
+def is_filler(role: str | None, text: str) -> bool:
+    """Whether it is the line that Segue wrote in place of a reply, which ends no turn."""
+    return role == "assistant" and text == marks.NO_REPLY
+
+
 def cancelled(at: float | None = None, *, settle: float = 0) -> Glance:
     return Glance(ending="stopped", reason="cancelled", updated_at=at, settle=settle)
 

@@ -12,6 +12,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.omp import hooks as _hooks
+    from converters.agents.omp import model as _model
     from converters.agents.omp import owner as _owner
     from converters.agents.omp import probe as _probe
     from converters.agents.omp import reader as _reader
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
     from converters.agents.omp import unattended as _unattended
     from converters.agents.omp import writer as _writer
 else:
-    _hooks, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "probe", "reader", "setup", "unattended", "writer"
+    _hooks, _model, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
+        __name__, "hooks", "model", "owner", "probe", "reader", "setup", "unattended", "writer"
     )
 
 AGENT = Agent(
@@ -29,6 +30,9 @@ AGENT = Agent(
     program="omp",
     tested_version="18.2.3",
     window=200_000,
+    own_prompt=15_000,
+    alternates=True,
+    model=_model.model,
     variables=(*VARIABLES, "OMP_PROFILE", "PI_PROFILE", "PI_CONFIG_DIR"),
     instruction_files=("AGENTS.md", "CLAUDE.md"),
     tools=TOOLS,

@@ -13,6 +13,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.opencode import hooks as _hooks
+    from converters.agents.opencode import model as _model
     from converters.agents.opencode import owner as _owner
     from converters.agents.opencode import probe as _probe
     from converters.agents.opencode import reader as _reader
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
     from converters.agents.opencode import unattended as _unattended
     from converters.agents.opencode import writer as _writer
 else:
-    _hooks, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "probe", "reader", "setup", "unattended", "writer"
+    _hooks, _model, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
+        __name__, "hooks", "model", "owner", "probe", "reader", "setup", "unattended", "writer"
     )
 
 VERSION_1 = Agent(
@@ -30,10 +31,14 @@ VERSION_1 = Agent(
     program="opencode",
     tested_version=OPENCODE.version,
     window=200_000,
+    own_prompt=7_500,
+    alternates=True,
+    model=_model.model,
     variables=("XDG_DATA_HOME", "OPENCODE_DB"),
     instruction_files=("AGENTS.md", "CLAUDE.md"),
     tools=TOOLS,
     imports=True,
+    result_images=False,  # 1.19.5 would send them as a prompt straight after the result, which Mistral refuses
     stores=store.stores,
     sessions=store.sessions,
     watched=store.watched,

@@ -44,6 +44,8 @@ def _ending(ref: Ref, source: Source) -> Glance:
     nudged = commanded = False
     for message in source.messages(newest_first=True):
         parts = source.parts(message)
+        if len(parts) == 1 and endings.is_filler(message.role, parts[0].text):
+            continue
         if source.header.revert or message.time.created < source.header.time.created:
             if not _is_handshake(parts):  # the person has undone the last turn, or a fork copied it
                 return Glance(ending="finished", updated_at=message.at)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Ref, Store
 from converters.agents.kit.images import data_url
+from converters.agents.kit.models import answered
 from converters.agents.kit.toolbox import as_object
 from converters.agents.opencode import database, settings
 from converters.agents.opencode.program import OPENCODE, Program
@@ -45,7 +46,7 @@ def place(store: Store, session: Session, program: Program = OPENCODE) -> Ref:
     programs.command(store)
     if sessions(store, session.id):  # the import would merge the two
         raise PlacementError(f"{program.name} already has a session {session.id}.")
-    export = _Export(session, *settings.choices(store, str(session.cwd), program))
+    export = _Export(answered(session), *settings.choices(store, str(session.cwd), program))
     with programs.input_folder() as folder:
         file = folder / "session.json"
         files.publish(file, [jsonl.encode(export.document(program.version))])
@@ -160,16 +161,13 @@ class _Export:
             return part | {"type": "text", "text": block.text}
         result = results[block.id]
         state = {"input": as_object(block.input), "time": {"start": at, "end": at}, **_outcome(block, result)}
-        if result.images:
-            state["attachments"] = [self._part(image, message_id, {}, at) for image in result.images]
         return {**part, "type": "tool", "callID": block.id, "tool": block.name, "state": state}
 
 
 def _outcome(call: ToolCall, result: ToolResult) -> dict[str, Any]:
-    # Only a completed call holds images, so one that failed with some is marked in its metadata instead.
-    if result.failed and not result.images:
+    if result.failed:
         return {"status": "error", "error": result.text}
-    metadata: dict[str, Any] = {"failed": True} if result.failed else {}
+    metadata: dict[str, Any] = {}
     if isinstance(call.action, Shell):  # the interface draws these from the metadata
         metadata["output"] = result.text
     elif isinstance(call.action, Plan):

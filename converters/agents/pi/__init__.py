@@ -10,6 +10,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.pi import hooks as _hooks
+    from converters.agents.pi import model as _model
     from converters.agents.pi import owner as _owner
     from converters.agents.pi import probe as _probe
     from converters.agents.pi import reader as _reader
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from converters.agents.pi import unattended as _unattended
     from converters.agents.pi import writer as _writer
 else:
-    _hooks, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "probe", "reader", "setup", "unattended", "writer"
+    _hooks, _model, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
+        __name__, "hooks", "model", "owner", "probe", "reader", "setup", "unattended", "writer"
     )
 
 AGENT = Agent(
@@ -27,6 +28,9 @@ AGENT = Agent(
     program="pi",
     tested_version="1.10.0",
     window=200_000,
+    own_prompt=1_500,
+    alternates=True,
+    model=_model.model,
     variables=layout.VARIABLES,
     instruction_files=("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),
     tools=TOOLS,

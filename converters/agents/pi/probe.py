@@ -77,7 +77,11 @@ def _ending(path: Path) -> Glance:
         body, at = entry.message, epoch(entry.timestamp)
         if body and body.role == "assistant" and (failure := _failure(body, at)):
             return _recovering(failure, body, retrying=entry.id in withdrawn, compacted=compacted)
-        if body and body.role in ("user", "assistant", "toolResult"):
+        if (
+            body
+            and body.role in ("user", "assistant", "toolResult")
+            and not endings.is_filler(body.role, body.text)
+        ):
             return replace(_after(body, tail), updated_at=at)
         if entry.type == "context_edit" and entry.replacement is None:
             withdrawn.append(entry.target_id)

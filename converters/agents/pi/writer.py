@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from converters.agents.contract import Ref, Store, placed_ref
+from converters.agents.kit.models import answered
 from converters.agents.kit.toolbox import as_object
 from converters.agents.pi.store import session_folder
 from converters.ir import Block, Image, Message, Session, Text, ToolCall
@@ -46,7 +47,7 @@ def header(session: Session, now: str) -> dict[str, Any]:
 
 
 def entries(session: Session, parent: str | None) -> Iterator[dict[str, Any]]:
-    for number, (at, body) in enumerate(_bodies(session), 1):
+    for number, (at, body) in enumerate(_bodies(answered(session)), 1):
         message = body | {"timestamp": round((at or 0) * 1000)}
         own = f"{number:08x}"
         yield {"type": "message", "id": own, "parentId": parent, "timestamp": stamp(at), "message": message}

@@ -10,6 +10,7 @@ from converters.support.lazy_imports import lazy_modules
 
 if TYPE_CHECKING:
     from converters.agents.qwen import hooks as _hooks
+    from converters.agents.qwen import model as _model
     from converters.agents.qwen import owner as _owner
     from converters.agents.qwen import probe as _probe
     from converters.agents.qwen import reader as _reader
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from converters.agents.qwen import unattended as _unattended
     from converters.agents.qwen import writer as _writer
 else:
-    _hooks, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
-        __name__, "hooks", "owner", "probe", "reader", "setup", "unattended", "writer"
+    _hooks, _model, _owner, _probe, _reader, _setup, _unattended, _writer = lazy_modules(
+        __name__, "hooks", "model", "owner", "probe", "reader", "setup", "unattended", "writer"
     )
 
 AGENT = Agent(
@@ -27,6 +28,9 @@ AGENT = Agent(
     program="qwen",
     tested_version="0.24.4",
     window=200_000,
+    own_prompt=17_000,
+    alternates=True,
+    model=_model.model,
     variables=("QWEN_HOME", "QWEN_RUNTIME_DIR"),
     instruction_files=("QWEN.md", "AGENTS.md"),
     marks_scripted_runs=False,
