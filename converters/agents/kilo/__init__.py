@@ -26,6 +26,7 @@ AGENT = replace(
     tools=Toolbox("kilo", DECLARED),
     stores=lambda env: stores(env, "kilo"),
     recognise=lambda store, path: recognise(store, path, KILO),
+    own_prompt=14_000,
     model=_handoffs.model,
     read=_handoffs.read,
     place=_handoffs.place,
