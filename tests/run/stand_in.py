@@ -46,6 +46,10 @@ def act(session, word):
         session.limit(int(number or 7200))
     if name == "auth":
         session.failure("Please run /login", error="authentication_failed")
+    if name == "long":
+        session.reply("The totals were checked again. " * 2000)
+    if name == "overflow":
+        session.failure("Prompt is too long")
     if name == "done":
         session.reply(f"Done in {ROOT.name}.")
     if name == "rest":

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from converters.errors import SegueError
 from converters.support import programs
 from watcher.core import Core
-from watcher.handoff import permissions, refusals
+from watcher.handoff import budgets, permissions, refusals
 from watcher.handoff.plan import as_left
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Command, Order, Placement, Plan
@@ -68,6 +68,12 @@ class Mover:
             raise GiveUpError("no-progress", "The task has made no progress in any agent.")
         spent = progress.handoffs >= self._rules.max_handoffs
         with Core(self._env) as core:
+            if (
+                not spent
+                and self.can_shrink(source)
+                and not self._objection(core, source, reason, source.label)
+            ):
+                return Step(source.label)
             now = time.time()
             limits = quota.limits(core.recent, now) | progress.limits
             if reason != "usage-limit":  # a reset would not cure it
@@ -82,6 +88,10 @@ class Mover:
             detail = f"The task has been handed on as often as auto.max_handoffs allows: {progress.handoffs}."
             raise GiveUpError("max-handoffs", detail)
         raise GiveUpError("no-target", "No other agent can take the task.")
+
+    def can_shrink(self, source: Status) -> bool:
+        with Core(self._env) as core:
+            return source.label not in self._progress.failed and budgets.can_shrink(core, source)
 
     def prepare(self, source: Status, reason: str, step: Step | None = None) -> Move:
         """Once the source's agent has ended. It waits for a reset if it must."""
@@ -139,7 +149,7 @@ class Mover:
     def _objection(self, core: Core, source: Status, reason: str, label: str) -> str:
         order = replace(self._order, to=label, ended=reason)
         try:
-            if label == source.label:
+            if label == source.label and not budgets.overflowed(source):
                 store = source.ref.store
                 programs.command(store)
                 refusal = permissions.refusal(
@@ -162,7 +172,7 @@ class Mover:
         progress = self._progress
         progress.limits.pop(label, None)
         with Core(self._env) as core:
-            if label == source.label:
+            if label == source.label and not budgets.overflowed(source):
                 command = core.reopening(source, order)
                 if not isinstance(command, Command):
                     return command

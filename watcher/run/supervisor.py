@@ -208,18 +208,19 @@ class Supervisor:
         if reason == "cancelled" or self._is_ignored(status):
             return False
         done = turns.since(turn.counted_to, status, self._catalog.agent(turn.label))
-        at_once = turn.move is not None and turn.awaited and not (done.model_replied or done.person_spoke)
-        if reason not in self._rules.reasons and not at_once:
+        set_going = turn.move is not None and turn.awaited and not done.person_spoke
+        at_once, shrinks = set_going and not done.model_replied, set_going and self._mover.can_shrink(status)
+        if reason not in self._rules.reasons and not (at_once or shrinks):
             return False
         turn.counted_to, turn.taken_up = time.time(), status.mark
         if done.person_spoke:
             progress.start_afresh()
-        progress.fruitless = 0 if done.model_replied else progress.fruitless + 1
+        progress.fruitless = 0 if done.model_replied else progress.fruitless + (not shrinks)
         progress.denied += done.denied
         progress.keep(status.key)
         if reason == "usage-limit":
             progress.note_limit(status)
-        elif at_once:
+        elif at_once and not shrinks:
             progress.failed.add(turn.label)
         progress.tell(
             Event(kind="interrupted", label=turn.label, status=status, reason=reason, until=status.resets_at)

@@ -13,7 +13,7 @@ from converters.agents.contract import Agent, Ref
 from converters.support import processes
 from watcher.core import Core
 from watcher.daemon.autopilot.decision import Attempt, Case, Option
-from watcher.handoff import targets, tasks
+from watcher.handoff import budgets, targets, tasks
 from watcher.handoff.stop import stopped_note
 from watcher.home import journal, launches, runs, standing_order, wishes
 from watcher.home.journal import Entry
@@ -80,6 +80,9 @@ def gather(core: Core, seen: Status, others: Sequence[Status], now: float) -> Ga
         source_only=core.catalog.agent(status.label).is_source_only(status.ref.store),
         attempt=attempt,
         failed_at_once=own_start and replied_at < steps[-1].at,
+        can_shrink=own_start
+        and not any(entry.kind == "failed" and entry.to == status.label for entry in of_ending)
+        and budgets.can_shrink(core, status),
         steps=len(steps),
         spent=_spent([entry for entry in entries if entry.at > max(spoke_at, replied_at)], status),
         countdown_ends=next((e.until for e in reversed(of_ending) if e.kind == "countdown"), None),

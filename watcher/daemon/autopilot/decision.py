@@ -51,6 +51,7 @@ class Case(Struct, frozen=True, kw_only=True):
     source_only: bool = False  # its agent can be neither stopped nor shown to have stopped for good
     attempt: Attempt | None = None
     failed_at_once: bool = False  # Segue started it, and it stopped with nothing done
+    can_shrink: bool = False  # Segue placed and started it, and it overflowed: a smaller one may run
     steps: int = 0  # that Segue has taken in this task since the person last spoke
     spent: frozenset[str] = frozenset()  # agents that failed, or did nothing, since the task last got on
     countdown_ends: float | None = None
@@ -121,7 +122,9 @@ def decide(case: Case, order: Auto, since: float | None, now: float) -> Action:
 
 
 def _is_ours_to_handle(case: Case, order: Auto, since: float) -> bool:
-    if case.reason == "cancelled" or not (case.reason in order.reasons or case.failed_at_once):
+    if case.reason == "cancelled" or not (
+        case.reason in order.reasons or case.failed_at_once or case.can_shrink
+    ):
         return False
     if case.scripted or case.supervised or case.touched or case.closed:
         return False
@@ -145,6 +148,8 @@ def _follow_up(attempt: Attempt, now: float) -> Action:
 
 
 def _next_step(case: Case, order: Auto, now: float) -> Wait | HandOff | Reopen | GiveUp:
+    if case.can_shrink:
+        return HandOff(case.label)
     near = now + 60 * order.wait_minutes
     own = case.own_limit if case.label not in case.spent else None
     if own and own.reset_known and _free_at(own, case) <= near:
