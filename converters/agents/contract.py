@@ -104,7 +104,9 @@ class Glance(Struct, frozen=True, kw_only=True, omit_defaults=True):
     headless: bool = False  # a scripted run, with nobody at the keyboard
     wakes: bool = False  # while its owner lives, it resumes by itself when the limit resets
     one_model: bool = False  # the limit leaves the account's other models usable
-    continued_in: str = ""  # the id under which the agent itself took the conversation on, leaving this behind
+    continued_in: str = (
+        ""  # the id under which the agent itself took the conversation on, leaving this behind
+    )
     usage: Usage | None = None  # the fullest of the windows
     windows: tuple[Usage, ...] = ()
     restarts: bool = False  # if its owner dies, the agent takes this turn up again when it is next started

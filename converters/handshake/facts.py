@@ -136,7 +136,8 @@ def _state(entries: Sequence[Entry], observed: disk.Observed, stopped: float) ->
     if last.holds_text is None:
         return "could not be checked", False
     if last.entry.outcome == "unknown":
-        return f"the interrupted edit {'landed' if last.holds_text else 'did NOT land'}", False
+        which, expected = ("interrupted", False) if last.entry.interrupted else ("last", last.holds_text)
+        return f"the {which} edit {'landed' if last.holds_text else 'did NOT land'}", expected
     if last.on_disk == "absent":
         return MISSING, False
     if last.outside and (last.outside.added or last.outside.removed):

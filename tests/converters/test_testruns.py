@@ -5,6 +5,7 @@ from converters.agents.kit.outlines import Allowance
 from converters.support.shell import after_tests
 from converters.testruns import LastRun, last_test_run
 from tests.building import call, reply, session, step, user
+from tests.transcripts import Transcript
 
 from .test_handshake import handshake
 
@@ -103,3 +104,10 @@ def test_a_run_long_ago_outlasts_a_bounded_read():
     found = session([kept for m in reversed(whole.messages) if (kept := allowance.admit(m))][::-1])
     assert found.messages[1].outline
     assert last_test_run(found) == LastRun("npm test", "failed", edited_since=False)
+
+
+def test_claude_codes_run_outlasts_a_bounded_read_too():
+    transcript = Transcript().prompt().call(command="npm test").result("no", error=True)
+    for _ in range(40):
+        transcript.call(command="cat log").result("line\n" * 200)
+    assert last_test_run(transcript.read(2000)) == LastRun("npm test", "failed", edited_since=False)

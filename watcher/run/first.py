@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from converters.agents.contract import Allow, Launch, Store
+from converters.agents.contract import Agent, Allow, Launch, Store
+from converters.agents.kit import configs
 from converters.agents.kit.unattended import Opening, among, launch_of, obstacle, reporting
 from converters.errors import SegueError
 from converters.support import programs
@@ -59,7 +60,7 @@ def supervised(catalog: Catalog, wish: Wish, notes: Path) -> First:
     )
     if why := obstacle(agent, wanted):
         raise SegueError(f"{name} cannot be run so. {why}", "Choose another agent, or another level.")
-    if wish.headless and agent.unattended and agent.unattended().would_ask_trust(store, wanted.cwd):
+    if wish.headless and _would_ask_trust(agent, wanted):
         raise SegueError(
             f"{name} has not been told to trust {wanted.cwd}.",
             "Start it there once, and answer its question.",
@@ -71,6 +72,11 @@ def supervised(catalog: Catalog, wish: Wish, notes: Path) -> First:
     launch = replace(launch, env={**launch.env, **reporting(agent, store, str(wanted.cwd), notes)})
     named = any(word.endswith(new_id) for word in launch.args)
     return replace(_first(catalog, store, launch), session=new_id if named else None)
+
+
+def _would_ask_trust(agent: Agent, wanted: Opening) -> bool:
+    with configs.insisting():
+        return agent.unattended is not None and agent.unattended().would_ask_trust(wanted.store, wanted.cwd)
 
 
 def _first(catalog: Catalog, store: Store, launch: Launch) -> First:

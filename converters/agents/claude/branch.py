@@ -14,7 +14,7 @@ from converters.agents.claude.speakers import COMMAND_TAGS, RESUMED, WORDINGS, t
 from converters.agents.claude.tools import EDITING_TOOLS, LANDMARK_TOOLS
 from converters.agents.kit import authorship
 from converters.agents.kit.branches import Links
-from converters.support import jsonl
+from converters.support import jsonl, shell
 from converters.support.times import epoch
 
 REPLY, RESULT, PROMPT, COMMAND, ASIDE, BOUNDARY, LINK = range(7)
@@ -32,10 +32,15 @@ _NEAR = 200  # links
 _ECHOES = ("<local-command-", "[Request interrupted by user")
 
 
+class _Input(Struct, gc=False):
+    command: Any = None
+
+
 class _Part(Struct, gc=False):
     type: str = ""
     id: str = ""
     name: str = ""
+    input: _Input | str | list[Any] | None = None
     tool_use_id: str = ""
     is_error: bool | None = None
 
@@ -90,6 +95,11 @@ def _is_automatic(line: _Line) -> bool:
     if isinstance(content, str):
         return content.startswith(WORDINGS.notices) or bool(line.is_meta and content.startswith(RESUMED))
     return bool(line.is_meta)
+
+
+def _runs_tests(call: _Part) -> bool:
+    command = call.input.command if isinstance(call.input, _Input) else None
+    return isinstance(command, str) and shell.after_tests(command) is not None
 
 
 class Tree:
@@ -260,7 +270,7 @@ class Tree:
         """True if one of them is a landmark."""
         found = False
         for part in parts:
-            if part.name in LANDMARK_TOOLS or part.name.startswith("mcp__"):
+            if part.name in LANDMARK_TOOLS or part.name.startswith("mcp__") or _runs_tests(part):
                 self._landmark_calls.add(part.id)
                 if part.name in EDITING_TOOLS:
                     self._edit_calls.add(part.id)

@@ -242,4 +242,5 @@ def _failure(message: str, info: Any, turn: list[Line]) -> Glance:
     elif code not in _REASONS and message.startswith(_THROTTLED):
         reason = "overloaded"
     reason = reason_for(message, status if isinstance(status, int) else None, reason)
-    return endings.failure(message, epoch(turn[0].timestamp), reason, resets_at=usage.full_until(turn))
+    glance = endings.failure(message, epoch(turn[0].timestamp), reason, resets_at=usage.full_until(turn))
+    return replace(glance, one_model="hit your usage limit for " in message)

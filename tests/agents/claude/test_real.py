@@ -36,9 +36,9 @@ def test_a_very_long_project_path_gets_the_folder_that_claude_uses(lab):
     (deep := lab.project / ("long😀" * 25) / ("path" * 20)).mkdir(parents=True)
     lab.play("claude")
     lab.run(["claude", "-p", "Hello"], cwd=deep, check=True)
-    (own,) = lab.home.glob(".claude/projects/*")
+    (own,) = lab.home.glob(".claude/projects/*/*.jsonl")
     placed = handoffs.deliver(building.awkward(deep), handoffs.lab_store(lab, "claude")).ref
-    assert placed.path.parent == own
+    assert placed.path.parent == own.parent
 
 
 def test_an_approval_is_waiting_and_stop_source_ends_only_that_process(lab):

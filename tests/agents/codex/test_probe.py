@@ -42,6 +42,12 @@ def test_the_reset_is_the_latest_of_the_full_windows_or_else_in_the_words():
     assert probe(*turn(user("Go"), windows(None), error=LIMIT)).resets_at == START + 4 + 7200
 
 
+def test_a_limit_for_one_model_is_told_from_the_accounts():
+    named = LIMIT | {"message": "You've hit your usage limit for GPT-5.3-Codex-Spark. Try again later."}
+    assert probe(*turn(user("Go"), error=named)).one_model
+    assert not probe(*turn(user("Go"), error=LIMIT)).one_model
+
+
 def test_a_full_window_alone_is_no_stop():
     glance = probe(*turn(user("Go"), reply("Done"), windows({"used_percent": 100, "resets_in_seconds": 60})))
     assert (glance.ending, glance.usage) == ("finished", Usage(100, START + 4 + 60, "codex"))
