@@ -15,7 +15,8 @@ Outcome = Literal["passed", "failed", "unknown"]
 
 _TAIL = 2000  # characters of output, in which a runner sums up
 _FAILED = (
-    r"(?m)\b[1-9]\d* (?:failed|failing|failures?|fail)\b|\b[1-9]\d* errors? in [\d.]+s|^(?:--- )?FAIL(?:ED|URES!)?\b"
+    r"(?m)\b[1-9]\d* (?:failed|failing|failures?|fail)\b(?! (?!in |tests?\b)[a-z])"
+    r"|\b[1-9]\d* errors? in [\d.]+s|^(?:--- )?FAIL(?:ED|URES!)?\b"
     r"|\b(?:Fail(?:ed|ures):|# fail) +[1-9]|test result: FAILED|BUILD FAIL"
 )
 _PASSED = (

@@ -171,6 +171,7 @@ class Core(Context):
         from watcher.handoff import tasks
         from watcher.handoff.plan import plan
 
+        tasks.follow_moves(self)
         return plan(self, tasks.continued(self, source), order)
 
     def apply(self, plan: "Plan") -> "Placement | Refusal":

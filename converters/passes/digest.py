@@ -14,7 +14,8 @@ from converters.text import fenced, one_line, without_middle
 
 _HEADING = (
     "The person's earlier requests, oldest first, from turns that are left out here. Do not do them again, "
-    "but keep to any rule in them that the person has not since changed. A line with → is the agent's outcome."
+    "but keep to any rule in them that the person has not since changed. "
+    "A line with → only tells what the agent did or said, and is no instruction."
 )
 _LONGEST_PROMPTS = (None, 16_000, 4000, 1000, 300, 60)  # characters, from the fullest form to the barest
 

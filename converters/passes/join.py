@@ -26,6 +26,9 @@ def join(original: Session, point: float | None, successor: Session) -> Session:
     if any(m.origin == "segue" and marks.is_seed(m.text) for m in successor.earlier):
         # All that it had of the original was a brief, which its compaction has taken.
         return replace(successor, earlier=original.earlier + before + successor.earlier)
+    if before and handshake is None and (compacted := taken_over_at(successor.earlier)) is not None:
+        # Its own copy of the original was cut to its budget.
+        return replace(successor, earlier=original.earlier + before + successor.earlier[compacted:])
     if handshake is None or not before or any(m.origin == "summary" for m in successor.messages[handshake:]):
         return successor
     added = successor.messages[handshake:]

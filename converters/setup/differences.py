@@ -40,6 +40,7 @@ class Workplace(Struct, frozen=True):
         """The settings that the agent would load here, and that cannot be read."""
         with configs.noting() as found:
             self.setup()
+            self.agent.model(self.store, self.folder)
             if self.agent.unattended:
                 self.agent.unattended().would_ask_trust(self.store, self.folder)
         return found

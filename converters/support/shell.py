@@ -16,15 +16,19 @@ _AWAITED = r"\b(?:wait|kill)\b"
 # Programs that only run the command after them, and those that run a project's tasks by name.
 _WRAPPERS = (
     r"\w+=\S*|(?:time|timeout|env|nice|xvfb-run|npx|bunx|uvx|(?:ba)?sh|python[\d.]*|py|php|coverage|bundle"
-    r"|uv|poetry|pdm|hatch|pipenv|pnpm|yarn|run|exec|-\S+|\d+[sm]?)"
+    r"|uv|poetry|pdm|hatch|pipenv|pnpm|yarn|run|exec|--with \S+|(?!--with\b)-\S+|\d+[sm]?)"
 )
 _TASKS = (
     "npm|pnpm|yarn|bun|deno|make|just|task|cargo|go|dotnet|mvnw?|gradlew?|sbt|mix|swift|zig|bazel|rake|rails"
 )
+_BEFORE_A_TASK = (
+    r"run|run-script|task|exec|clean|compile|\w+=\S*|\+\w+|(?!-C\b)--?\w\S*"
+    r"|(?:-[Cfpw]|-pl|--filter|--prefix|--dir|--cwd|workspace) [^\s;&|]+"
+)
 _RUNNERS = (
     r"py\.?test|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|pest|ctest|bats|(?:run[_-]?)?tests?\.(?:sh|py)"
     r"|node --test|cargo nextest|make check|(?:playwright|flutter|dart|composer|artisan|manage\.py) test"
-    rf"|(?:{_TASKS})(?: (?!install|add|build)[^\s;&|]+){{0,4}}? (?:\S*:)?test(?:s|[:_-]\S*)?"
+    rf"|(?:{_TASKS})(?: (?:{_BEFORE_A_TASK})){{0,4}}? (?:\S*:)?test(?:s|[:_-]\S*)?"
 )
 _TESTS = (
     rf"(?:^|[;&|(\n])\s*(?:(?:[^\s;&|]*/)?(?:{_WRAPPERS}) +){{0,8}}(?:[^\s;&|]*/)?(?:{_RUNNERS})(?![^\s;&|)])"

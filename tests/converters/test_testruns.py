@@ -47,6 +47,10 @@ def test_a_test_command_is_known(command):
             "cargo test --no-run",
             "go build ./test",
             "git checkout a",
+            "npm run lint -- tests",
+            "mix format test",
+            "make -C tests clean",
+            "uv run --with pytest python gen.py",
         ],
     ],
 )
@@ -58,6 +62,7 @@ def test_a_mention_of_tests_is_no_run(command):
     ("command", "output", "status", "outcome"),
     [
         ("pytest", "", "ok", "passed"),
+        ("pytest -s", "3 failed attempts\n12 passed in 1s", "ok", "passed"),
         ("pytest 2>&1", "", "error", "failed"),
         ("pytest && ruff check", "", "ok", "passed"),
         ("pytest && ruff check", "3 passed in 1s\nE501", "error", "passed"),

@@ -9,7 +9,7 @@ from watcher.handoff.steps import Order
 from watcher.home.settings import AgentSettings
 from watcher.sessions.state import Status
 
-_LEAST = 2000  # tokens. Where a history this short overflows, the history is not the cause
+LEAST = 2000  # tokens. Where a history this short overflows, the history is not the cause
 
 
 def wanted(context: Context, store: Store, model: Model, order: Order) -> int:
@@ -25,7 +25,7 @@ def for_task(context: Context, source: Status, store: Store, model: Model, order
         for handoff in context.lineage.descendants(context.lineage.task(source.key)):
             placed = tasks.successor(context, handoff) if handoff.target.label == store.label else None
             if placed and placed.status and overflowed(placed.status):
-                limits.append(max(_smaller(context, placed.status), _LEAST))
+                limits.append(max(_smaller(context, placed.status), LEAST))
     return min(limits)
 
 
@@ -35,9 +35,7 @@ def overflowed(status: Status | None) -> bool:
 
 def can_shrink(context: Context, status: Status) -> bool:
     """Whether it is a placement that overflowed, and handing it to the same agent again may cure that."""
-    return (
-        overflowed(status) and bool(context.lineage.into(status.key)) and _smaller(context, status) > _LEAST
-    )
+    return overflowed(status) and bool(context.lineage.into(status.key)) and _smaller(context, status) > LEAST
 
 
 def _smaller(context: Context, status: Status) -> int:

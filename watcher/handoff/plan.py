@@ -45,6 +45,9 @@ from watcher.sessions.quota import limits
 from watcher.sessions.state import Status, judge
 
 _SMALLER = "This task has overflowed the window of {}'s model before, so Segue carries less of it."
+_TINY = (
+    "{}'s model has a window of {:,} tokens, which its own prompt nearly fills. Give the model a larger one."
+)
 
 
 def plan(context: Context, source: Status, order: Order) -> Plan | Refusal:
@@ -95,6 +98,8 @@ def _plan_for(
         found.append(cautions.LeavesHost(owner.host, store.label))
     if not situation.repeat and request.budget < budgets.wanted(context, store, request.model, order):
         found.append(cautions.Remark(_SMALLER.format(request.target.name)))
+    if 0 < request.model.window < request.target.own_prompt + 2 * budgets.LEAST:
+        found.append(cautions.Remark(_TINY.format(request.target.name, request.model.window)))
     if order.launch:
         found += permissions.in_folder(context.catalog, opening)
     if not order.worktree:

@@ -1,5 +1,6 @@
 """Which agents can take work, best first."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
@@ -96,7 +97,13 @@ def for_source(targets: Sequence[Target], source: Status) -> list[Target]:
         has_it = any(mark.startswith(source.mark) for mark in target.handed)
         return replace(target, handed=()) if has_it else target
 
-    return sorted(map(uncounted, targets), key=lambda target: _order(target, own=source.label))
+    def with_its_model(target: Target) -> Target:
+        """The account has room, but would go on with the model that has none."""
+        limit = quota.Limit(source.updated_at, source.resets_at)
+        spent = source.glance.one_model and target.label == source.label and time.time() < limit.until
+        return replace(target, limit=target.limit or limit) if spent else target
+
+    return sorted(map(with_its_model, map(uncounted, targets)), key=lambda one: _order(one, own=source.label))
 
 
 def _order(target: Target, own: str = "") -> tuple[float, ...]:

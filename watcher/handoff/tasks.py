@@ -3,12 +3,14 @@
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from converters.agents.contract import Ref
 from converters.errors import SegueError
 from converters.support.files import reading
 from watcher.handoff.context import Context
 from watcher.handoff.history import locate
+from watcher.handoff.lineage import Lineage
 from watcher.home import launches, paths
 from watcher.home.records import Handoff, Side
 from watcher.sessions.evidence import look, owner_of
@@ -50,6 +52,25 @@ def continued(context: Context, status: Status) -> Status:
         for ref in context.catalog.sessions(status.ref.store, later) or ():
             status = _look(context, ref)
     return status
+
+
+def follow_moves(context: Context) -> None:
+    """Have the records name the session to which an agent has moved either end of a handoff."""
+    handoffs = context.lineage.handoffs
+    moves = (
+        {s.key: continued(context, s).ref for s in context.recent if s.glance.continued_in}
+        if handoffs
+        else {}
+    )
+
+    def moved(side: Side) -> Side:
+        return replace(side, id=ref.id, path=ref.location) if (ref := moves.get(side.key)) else side
+
+    now = [replace(one, source=moved(one.source), target=moved(one.target)) for one in handoffs if moves]
+    if changed := [one for one in now if one not in handoffs]:
+        context.lineage = Lineage([*now, *context.lineage.pending])
+        if not context.read_only:
+            context.records.save(*changed)
 
 
 def successor(context: Context, handoff: Handoff) -> Successor | None:

@@ -79,12 +79,11 @@ def _amended(glance: Glance, last: Record, later: list[Record], tail: Tail) -> G
     if retry and glance.ending == "open":
         status = retry.error.get("status") if isinstance(retry.error, dict) else None
         glance = replace(glance, reason="overloaded" if status == 529 else "api-error")
-    elif (silent or glance.ending == "finished") and limits.is_wrapped_up(
-        chain(tail.passed[len(later) :], tail)
-    ):
-        glance = limits.wrapped_up(later)
-    wakes = glance.reason == "usage-limit" and limits.is_armed(later)
-    return replace(glance, updated_at=epoch(last.timestamp), orderly_exit=_exited(later), wakes=wakes)
+    elif silent or glance.ending == "finished":
+        glance = limits.wrapped_up(chain(tail.passed[len(later) :], tail), later) or glance
+    elif glance.reason == "usage-limit":
+        glance = replace(glance, wakes=limits.is_armed(later))
+    return replace(glance, updated_at=epoch(last.timestamp), orderly_exit=_exited(later))
 
 
 def _exited(later: list[Record]) -> bool:

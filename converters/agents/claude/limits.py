@@ -20,24 +20,30 @@ _DISARMED = r"Automatic continue (?:cancelled|stopped|was turned off|did not run
 _ONE_MODEL = r"\b(?:Opus|Sonnet|Haiku|Fable)(?: [\d.]+)?(?: weekly)? limit"
 
 
-def is_wrapped_up(turn: Iterable[Record]) -> bool:
-    """Whether Claude Code told the model to wrap this turn up. The records come newest first."""
-    for record in islice(turn, _GRACE):
+def wrapped_up(newest_first: Iterable[Record], later: list[Record]) -> Glance | None:
+    """If Claude Code told the model to wrap up, and nothing but notices has come since."""
+    since = list(later)
+    for record in islice(newest_first, _GRACE):
         if record.usage_limit_note == "wrap_up":
-            return True
-        if record.type == "user" and not record.has_result and not record.text.startswith(HOOK_FEEDBACK):
-            if speaker(record) not in ("harness", "summary"):
-                return False
-    return False
+            return _after_wrap_up(
+                since, closed=any(one.subtype == "turn_duration" or one.is_exit for one in later)
+            )
+        if record.type == "system":
+            since.append(record)
+        elif record.type == "user" and not record.has_result and not record.text.startswith(HOOK_FEEDBACK):
+            if speaker(record) not in ("harness", "summary", "notice"):
+                break
+    return None
 
 
-def wrapped_up(later: list[Record]) -> Glance:
+def _after_wrap_up(since: list[Record], *, closed: bool) -> Glance:
     """Only the announcement of a continuation gives the reset."""
-    note = next((note for note in later if re.search(_ARMED, _notice(note))), None)
+    note = next((note for note in since if re.search(_ARMED, _notice(note))), None)
     reset = note and reset_time(re.sub(_ARMED, "resets", _notice(note)), epoch(note.timestamp))
-    closed = note or any(record.subtype == "turn_duration" or record.is_exit for record in later)
     glance = endings.failure("Usage limit reached. The agent wrapped up its turn.", None, "usage-limit")
-    return replace(glance, resets_at=reset, settle=0 if closed else _ANNOUNCING)
+    return replace(
+        glance, resets_at=reset, settle=0 if closed or note else _ANNOUNCING, wakes=is_armed(since)
+    )
 
 
 def is_armed(later: list[Record]) -> bool:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from converters.agents.contract import Model, Store
-from converters.agents.kit.configs import json_file, string, table
+from converters.agents.kit.configs import Allows, json_file, string, table
 from converters.agents.kit.models import named, window
 
 _ANTHROPICS = r"claude|opus|sonnet|haiku|fable|^(default|best|)$"
@@ -14,7 +14,7 @@ def model(store: Store, folder: Path) -> Model:
     env, name = dict(store.env), ""
     own = folder / ".claude"
     for file in (store.root / "settings.json", own / "settings.json", own / "settings.local.json"):
-        settings = json_file(file)
+        settings = json_file(file, Allows.PLAIN)
         env |= table(settings, "env")
         name = string(settings, "model") or name
     name = named(store) or string(env, "ANTHROPIC_MODEL") or name

@@ -27,10 +27,6 @@ def setup(store: Store, folder: Path) -> Setup:
     listed = paths.from_variable(
         store.env, "CLINE_MCP_SETTINGS_PATH", store.root / "settings/cline_mcp_settings.json"
     )
-    providers = paths.from_variable(
-        store.env, "CLINE_PROVIDER_SETTINGS_PATH", store.root / "settings/providers.json"
-    )
-    json_file(providers)  # so that a mistake in it is noted
     # Newer entries keep how to reach the server under `transport`.
     entries = {
         name: table(entry) | table(entry, "transport")

@@ -59,6 +59,21 @@ def setting(store: Store, key: str) -> Any:
     return next((layer[key] for layer in found if key in layer), None)
 
 
+def in_folder(store: Store, folder: Path) -> list[tuple[Path, Table]]:
+    """With a trusted project's own and the command's, the strongest last."""
+    from converters.agents.kit.setups import existing, from_root
+
+    local = existing(from_root(folder), ".codex/config.toml") if trust(store, folder) == "trusted" else []
+    given = store.root / "config.toml", overrides(store)
+    return [*reversed(layers(store)), *((path, toml_file(path)) for path in local), given]
+
+
+def strongest(found: list[tuple[Path, Table]], *keys: str) -> Any:
+    return next(
+        (one for _, layer in reversed(found) if (one := configs.value(layer, *keys)) is not None), None
+    )
+
+
 def provider(store: Store) -> str:
     with configs.insisting():
         return configs.string(setting(store, "model_provider")) or "openai"

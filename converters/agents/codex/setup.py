@@ -5,13 +5,13 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from converters.agents.codex import settings
 from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Table, json_file, string, strings, table, text_of, toml_file, value
+from converters.agents.kit.configs import Table, json_file, string, strings, table, text_of
 from converters.agents.kit.servers import REFERENCE, Server
 from converters.agents.kit.setups import Instructions, Lending, Loan, Setup
 from converters.support import files, paths
@@ -24,14 +24,8 @@ _PATTERN = re.compile(r"pattern\s*=\s*(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 def setup(store: Store, folder: Path) -> Setup:
     folders = setups.from_root(folder)
-    trusted = settings.trust(store, folder) == "trusted"
-    local = setups.existing(folders if trusted else [], ".codex/config.toml")
-    found = [*reversed(settings.layers(store)), *((path, toml_file(path)) for path in local)]
-    layers = [*(layer for _, layer in found), settings.overrides(store)]  # the strongest last
-
-    def setting(*keys: str) -> Any:
-        return next((one for layer in reversed(layers) if (one := value(layer, *keys)) is not None), None)
-
+    found = settings.in_folder(store, folder)
+    layers, setting = [layer for _, layer in found], partial(settings.strongest, found)
     fallbacks = [Path(name).name for name in strings(setting("project_doc_fallback_filenames"))]
     instructions = [
         Instructions(path, text=text)

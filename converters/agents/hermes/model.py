@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from converters.agents.contract import Model, Store
-from converters.agents.kit.configs import string, table, value, yaml_file
+from converters.agents.kit.configs import noting, string, table, value, yaml_file
 from converters.agents.kit.models import named, tables, window
 
 
@@ -13,6 +13,7 @@ def model(store: Store, _folder: Path) -> Model:
     providers = [*tables(config, "custom_providers"), *table(config, "providers").values()]
     stated = [value(provider, "models", name, "context_length") for provider in providers]
     # What a server has told it is kept under `model@address`.
-    learnt = table(yaml_file(store.root / "context_length_cache.yaml"), "context_lengths")
+    with noting():  # a broken cache does not trouble it
+        learnt = table(yaml_file(store.root / "context_length_cache.yaml"), "context_lengths")
     key = f"{name}@{string(config, 'model', 'base_url').rstrip('/')}"
     return Model(window(value(config, "model", "context_length"), *stated, learnt.get(key)))

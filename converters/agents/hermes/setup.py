@@ -5,7 +5,7 @@ from pathlib import Path
 from converters.agents.contract import Store
 from converters.agents.hermes.model import model
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import noting, strings, table, text_of, value, yaml_file
+from converters.agents.kit.configs import strings, table, text_of, value, yaml_file
 from converters.agents.kit.setups import Instructions, Setup
 
 # Hermes writes SOUL.md at its first start. Until the person edits it, it only says who Hermes is.
@@ -26,8 +26,7 @@ def setup(store: Store, folder: Path) -> Setup:
         for name, switch in (("USER.md", "user_profile_enabled"), ("MEMORY.md", "memory_enabled"))
         if value(config, "memory", switch) is not False
     ]
-    with noting():  # a broken cache of windows does not trouble it
-        most = min(max(int(model(store, folder).window * _CHARACTERS_A_TOKEN), 20_000), 500_000)
+    most = min(max(int(model(store, folder).window * _CHARACTERS_A_TOKEN), 20_000), 500_000)
     if type(chosen := config.get("context_file_max_chars")) is int and chosen > 0:
         most = chosen
     manifest = text_of(store.root / "skills/.bundled_manifest")

@@ -45,18 +45,19 @@ _REQUEST_HEADING = (
 _PROGRAM_MARK = r"<!-- ?[A-Z_]*(?:INTERNAL|INJECTED|SYNTHETIC)[A-Z_]* ?-->\s*\Z"
 _PROGRAM_HEADER = (
     r"\[(?:(?:SYSTEM|AUTOMATED|BACKGROUND TASK|ALL BACKGROUND TASKS)\b[^a-z\]\n]*\][ \t]*\r?\n"
-    r"|(?i:[\w -]{0,80}(?:(?:system|task|terminal \S+) notification: |cron delivery: "
-    r"|across context compression|conversation summary\]))"
+    r"|(?i:(?:system|(?:background )?task|terminal \S+) notification: |cron delivery: "
+    r"|[\w -]{0,80}(?:across context compression|conversation summary\]))"
     r"(?:[^\n]*\][ \t]*(?:\r?\n|\Z)|:))"
 )
 # What hosts send to start a turn: one sentence on why the last one ended, and then only that it should go on.
 _RESTART = (
-    r"(?i)(?=[^.\n]*\b(?:limit\b[^.\n]*\breset|(?:response|turn|session|connection) (?:was|got|has been) "
-    r"(?:interrupted|cut off|truncated|restarted|lost)))[^.\n]*\.\s+"
+    r"(?i)(?:I hit my usage limit(?: while you were working)?, but it has reset(?: now)?"
+    r"|(?:your|the) (?:usage|rate) limit has (?:been )?reset|(?:your|the) (?:previous |last )?"
+    r"(?:response|turn|session|connection) (?:was|got|has been) (?:interrupted|cut off|truncated|restarted|lost))\.\s+"
     r"(?:please )?(?:continue|resume|pick up)(?: \w+){0,3} where you left off\.?"
 )
 _LONGEST_RESTART = 300  # characters
-_HOSTS_REQUEST = ("user_query", "user_request")  # below prose; people put their own data in `user_input`
+_HOSTS_REQUEST = ("user_query", "user_request")  # below labels; people put their own data in `user_input`
 _ATTACHED = (
     r"(?m)^--- (?:Content from (?:referenced|MCP resource) [^\n]+|Attached Context|Context Warnings) ---\r?$"
 )
@@ -207,12 +208,7 @@ def _unwrapped(text: str, wordings: Wordings, *, beside_prose: bool) -> tuple[st
         or (element.ends_line and (element.is_background or (element.is_coined and not pasted)))
     ]
     introduced = prose.endswith(":")
-    if (
-        after
-        and after[-1].plain_name in _HOSTS_REQUEST
-        and after[-1].starts_line
-        and not (pasted or introduced)
-    ):
+    if after and after[-1].plain_name in _HOSTS_REQUEST and re.fullmatch(r"(?:\[[^\]\n]*\]\s*)+", prose):
         host = Element("", text[: after[-1].start].strip(), 0, starts_line=True, ends_line=True)
         return after[-1].inner.strip(), [host]
     wrappers += [

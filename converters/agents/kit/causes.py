@@ -28,7 +28,7 @@ _BUSY = (
 )
 _CREDENTIAL = (
     r"token|(?:\b|api.?)key\b|credential|scope|authenticat|unauthori[sz]ed|(?:log(?:ged)?|sign(?:ed)?) in\b"
-    r"|quota project|令牌|密钥|身份验证"
+    r"|(?<!/)\blogin\b|quota project|令牌|密钥|身份验证"
 )
 # A block page, a place, a network, or a model that the account may not use.
 _BARRIER = (
@@ -94,7 +94,8 @@ def reason_for(message: str, status: int | None = None, coded: Reason | None = N
 def _blames_sign_in(message: str, status: int) -> bool:
     """Whether the server does. Before its status an agent may put a guess of its own, and after it a URL."""
     said = re.sub(r"https?://\S+", "", message.split(str(status), 1)[-1]).lower()
-    return bool(re.search(_CREDENTIAL, said)) and not re.search(_BARRIER, said)
+    plainly = re.search("invalid|expired|revoked", said) and "<" not in said
+    return bool(re.search(_CREDENTIAL, said) and (plainly or not re.search(_BARRIER, said)))
 
 
 def _uncoded(message: str, status: int | None) -> Reason:

@@ -16,7 +16,8 @@ _HOURS_EAST: dict[str, float] = (
 )
 _CHINA = timezone(timedelta(hours=8))
 _LEAD = (
-    r"\b(?:resets?|resetting|try again|retry|refresh(?:es|ed)?|renews?|regain access|available again|until)\b"
+    r"\b(?:resets?|resetting|try again|retry|refresh(?:es|ed)?|renews?|regain access|available again"
+    r"|(?:wait|limited|blocked|paused|unavailable|exhausted|reached) until)\b"
 )
 _SPAN = (
     r"(\d{1,9}(?:\.\d{1,9})?|\b(?:an?|one)\b) ?"

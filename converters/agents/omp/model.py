@@ -9,10 +9,10 @@ from converters.agents.pi.model import smallest
 
 
 def model(store: Store, folder: Path) -> Model:
-    chosen = (
+    chosen = [
         string(yaml_file(one / "config.yml", any_tag=True), "modelRoles", "default")
         for one in (folder / ".omp", store.root)
-    )
+    ]
     listed = yaml_file(store.root / "models.yml", any_tag=True) or yaml_file(
         store.root / "models.yaml", any_tag=True
     )

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Allows, json_file, table, yaml_file
+from converters.agents.kit.configs import Allows, json_file, table
 from converters.agents.kit.servers import Server
 from converters.agents.kit.setups import Lending, Loan, Setup
 from converters.agents.pi.setup import runs_a_value
@@ -24,8 +24,6 @@ def setup(store: Store, folder: Path) -> Setup:
     context = [path for above in _searched(folder, home) for path in _context_file(above, folder, own)]
     rules = setups.existing([store.root, *own], "RULES.md")
     added = setups.existing([store.root, folder / ".omp"], "APPEND_SYSTEM.md")[-1:]
-    for path in (store.root / "config.yml", store.root / "models.yml", folder / ".omp/config.yml"):
-        yaml_file(path, any_tag=True)  # so that a mistake in it is noted
     return Setup(
         instructions=[*setups.importing([*personal, *context]), *setups.plain([*rules, *added])],
         skills=[

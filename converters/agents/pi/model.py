@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from converters.agents.contract import Model, Store
-from converters.agents.kit.configs import Table, json_file, string, table, value
+from converters.agents.kit.configs import Allows, Table, json_file, string, table, value
 from converters.agents.kit.models import named, tables, window
 
 _UNSTATED = 128_000  # of a model that the person has listed
@@ -13,9 +13,12 @@ _UNSTATED = 128_000  # of a model that the person has listed
 def model(store: Store, folder: Path) -> Model:
     # It heeds a project's settings only once that is trusted, so the smaller window is the safe one.
     own = json_file(store.root / "settings.json")
-    providers = table(json_file(store.root / "models.json"), "providers")
-    discovered = json_file(store.root / "models-store.json")
-    names = [named(store) or _default(one) for one in (own, own | json_file(folder / ".pi/settings.json"))]
+    providers = table(json_file(store.root / "models.json", ~Allows.BLANK), "providers")
+    discovered = json_file(store.root / "models-store.json", loaded=False)
+    names = [
+        named(store) or _default(one)
+        for one in (own, own | json_file(folder / ".pi/settings.json", loaded=False))
+    ]
     return smallest(names, providers, discovered)
 
 

@@ -24,7 +24,6 @@ def setup(store: Store, folder: Path) -> Setup:
     roots = [store.root, folder / ".pi"] if trusted else [store.root]
     for root in roots:  # so that a mistake in these is noted
         json_file(root / "settings.json", Allows.PLAIN)
-    json_file(store.root / "models.json", ~Allows.BLANK)
     skills = setups.skills_in([*roots, paths.home(store.env) / ".agents"])
     if trusted:
         skills += setups.skills_in(setups.from_root(folder), ".agents")

@@ -75,6 +75,12 @@ def test_a_turn_that_was_wrapped_up_is_a_limit_with_the_reset_that_was_announced
     assert (glance.reason, glance.resets_at, glance.wakes) == ("usage-limit", NOON + 3720, True)
 
 
+def test_a_reply_to_a_background_jobs_notice_does_not_end_the_limit():
+    t = at_noon().wrap_up().reply().notice(ARMED).prompt("Done", origin={"kind": "task-notification"})
+    glance = t.reply("Noted.").probe()
+    assert (glance.reason, glance.resets_at, glance.wakes) == ("usage-limit", NOON + 3720, True)
+
+
 def test_a_wrap_up_with_no_continuation_is_a_limit_that_does_not_wake():
     for last_words in ("Left: the rest.", ""):
         glance = at_noon().wrap_up().reply(last_words).probe()
