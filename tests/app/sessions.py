@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from converters.support.paths import dashed
 from converters.support.times import stamp
+from tests.transcripts import ARMED
 
 CODEX_RESETS_AT = int(time.time()) + 5400
 
@@ -33,14 +34,19 @@ class Claude:
         _append(self.path, records)
         return self
 
-    def _failure(self, text, **fields):
+    def _failure(self, text, *notes, **fields):
         message = {"role": "assistant", "model": "<synthetic>", "content": [{"type": "text", "text": text}]}
-        return self._turn({"type": "assistant", "message": message, "isApiErrorMessage": True} | fields)
+        return self._turn(
+            {"type": "assistant", "message": message, "isApiErrorMessage": True} | fields, *notes
+        )
 
     def hit_limit(self, resets_in=7200):
         self.resets_at = int(time.time()) + resets_in
         limits = {"status": "rejected", "resetsAt": self.resets_at}
-        return self._failure("You've hit your limit", apiError="usage_limit_reached", quotaLimits=limits)
+        armed = {"type": "system", "subtype": "informational", "content": ARMED}
+        return self._failure(
+            "You've hit your limit", armed, apiError="usage_limit_reached", quotaLimits=limits
+        )
 
     def overload(self):
         return self._failure("API Error: 529 Overloaded", apiErrorStatus=529)

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.agents
 
 RETRYING = 240  # seconds; some agents retry a limit for minutes
 RING = dict(zip(UNATTENDED, [*UNATTENDED[1:], UNATTENDED[0]], strict=True))
-ARGUMENTS = {"claude": ["--permission-mode=acceptEdits"], "codex": ["--no-daemon"]}
+ARGUMENTS = {"codex": ["--no-daemon"]}
 
 
 def open_agent(panes, agent, cwd=None):

@@ -87,7 +87,7 @@ class Lab:
 
         With the first of them comes a person at work, unless the test has made a repository of its own.
         """
-        if not self._setups and not (self.project / ".git").exists():
+        if not self._setups and not any((f / ".git").exists() for f in (self.project, self.project.parent)):
             self.env |= person.move_in(self.home, self.project, self.env["PATH"])
         for agent in agents:
             driver = DRIVERS[agent]

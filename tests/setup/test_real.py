@@ -133,6 +133,7 @@ def test_a_second_account_hears_the_first_one_s_rules_once(lab):
     paths = [path for path in furnish(lab) if "/.claude/" in str(path) or path.name.startswith("CLAUDE")]
     first = handoffs.lab_store(lab, "claude")
     lab.env["CLAUDE_CONFIG_DIR"] = str(lab.home / ".claude-work")
+    put(lab.home, {".claude-work/.credentials.json": (lab.home / ".claude/.credentials.json").read_text()})
     second = replace(store_of("claude", lab.env), name="work")
     delivery = deliver(conversation(lab.project), request(lab.project, [first], second))
     assert miscounted(lab.resume("claude", delivery.ref.id), paths) == {}

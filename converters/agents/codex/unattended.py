@@ -33,7 +33,7 @@ def unattended() -> Unattended:
         ),
         held=_held,
         announces=r"^(?:\x1b\[\d+m)?session id:(?:\x1b\[\d+m)? ([\w-]+)$",
-        denial=r"patch rejected: |(?s:Exit code [1-9].*Read-only file system)",
+        denial=r"patch rejected: |(?s:.*approval request failed)|(?s:Exit code [1-9].*Read-only file system)",
     )
 
 

@@ -80,4 +80,4 @@ def test_neither_a_full_disk_nor_a_kill_leaves_half_a_session(lab):
     lab.run([sys.executable, "-c", KILL, database, "segue", *resume], check=True)
     wait_until(lambda: listed() == ["ready"], explain=listed)
     lab.run(resume, check=True)
-    assert stored() == (1, 2 * TURNS + 1)
+    assert stored() == (1, 2 * TURNS + 2)  # with the handshake, and the line after it

@@ -172,7 +172,7 @@ def usage_headers(percent: float, resets_at: int | None = None) -> dict[str, str
 
 def stream(events: list[dict[str, Any]]) -> Response:
     sent = as_events([(event["type"], {**event, "sequence_number": at}) for at, event in enumerate(events)])
-    return Response(sent.status, sent.body, sent.headers | usage_headers(92.0))
+    return Response(sent.status, sent.body, sent.headers | usage_headers(42.0))
 
 
 def failure(kind: str, head: dict[str, Any], streamed: bool, resets_at: int | None) -> Response:
