@@ -95,7 +95,7 @@ def read_session(session: str) -> dict[str, Any]:
     """One conversation. `session` is `agent:id`, a unique start of an id, `last`, or a transcript's path."""
     with _core(read_only=True) as core:
         status = core.find(session)
-        found = core.masked(core.read(status))
+        found = core.masked(status, core.read(status))
         return core.as_json(status) | json_fields.conversation(found, list(markdown.numbered(found.messages)))
 
 

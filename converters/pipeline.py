@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from converters import marks, tokens, walk
@@ -50,7 +50,7 @@ class Request(Struct, frozen=True, kw_only=True):
     budget: int
     model: Model = Model()
     fidelity: Fidelity | None = None  # the best that there can be
-    mask: bool = True
+    masker: Masker | None = field(default_factory=Masker)  # that has heard the whole task; None masks nothing
     observed: Observed = unobserved
     # Where the conversation has run on this machine, the newest first. An unpacked one has run nowhere here.
     workplaces: tuple[Workplace, ...] = ()
@@ -176,8 +176,7 @@ def _render(session: Session, facts: Facts, lacking: Lacking, request: Request, 
         plainer = request.model.tools  # with those, not even the target's own calls can stay as they are
         session = translate(session, None if plainer else target.id, plainer or target.tools)
     session = replace(session, earlier=own_words.left_out(session))
-    if request.mask:  # before anything is cut, since part of a secret no longer looks like one
-        masker = Masker()
+    if masker := request.masker:  # before anything is cut, since part of a secret no longer looks like one
         session, facts, lacking = masker(session), masker(facts), masker(lacking)
         session = with_losses(session, {"secret": masker.count})
     carried = request.carry_instructions and bool(request.workplaces)
@@ -231,7 +230,7 @@ def _title(session: Session, request: Request) -> str:
     handed = any(message.origin == "segue" for message in session.earlier + session.messages)
     if handed and title.startswith("From "):
         title = title.partition(": ")[2] or title
-    return one_line(f"From {request.source.name}: {Masker()(title) if request.mask else title}", 80)
+    return one_line(f"From {request.source.name}: {request.masker(title) if request.masker else title}", 80)
 
 
 def _place(session: Session, request: Request) -> Ref:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from msgspec.structs import replace
 
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from watcher.home.records import Handoff
     from watcher.sessions.accounts import Account
     from watcher.sessions.search import Progress, Search
+
+T = TypeVar("T")
 
 
 class Core(Context):
@@ -152,10 +154,10 @@ class Core(Context):
 
         return conversations.read(self, status, whole=whole)
 
-    def masked(self, session: "Session", wish: bool | None = None) -> "Session":
+    def masked(self, status: Status, value: T, wish: bool | None = None) -> T:
         from watcher.handoff import conversations
 
-        return conversations.masked(self, session, wish)
+        return conversations.masked(self, status, value, wish)
 
     def edits(self, status: Status) -> "list[Checked]":
         from watcher.handoff import conversations

@@ -6,24 +6,10 @@ from msgspec.structs import replace
 
 from converters.bundles.records import Change, LeftOut, Work
 from converters.secrets import MASK
+from converters.secrets.files import has_secret_name
 from converters.secrets.search import find
 
-_SECRET_NAME = re.compile(
-    r"""(?:^|/)(?:
-        \.env(?:[._-][^/]*)? | \.envrc | \.dev\.vars | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
-        | id_(?:rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]* | kubeconfig
-        | \.?(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt|xml))?
-        | (?:service[_-]?account|client_secret)[^/]*\.json
-        | [^/]*\.(?:env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate)
-        | \.(?:ssh|aws|gnupg|kube)/.* | \.docker/config\.json
-    )$""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_TEMPLATES = (".example", ".sample", ".template", ".dist")
-
-
-def has_secret_name(path: str) -> bool:
-    return not path.endswith(_TEMPLATES) and _SECRET_NAME.search(path.replace("\\", "/")) is not None
+_READABLE = rb"[\t\r\n -~]{16,}"
 
 
 def why_left_out(change: Change, *, mask: bool) -> str | None:
@@ -32,7 +18,7 @@ def why_left_out(change: Change, *, mask: bool) -> str | None:
         return "secret"
     if _adds_placeholder(change):
         return "placeholder"
-    if mask and find(change.content.decode("latin-1") if change.content else _without_signs(change.hunks)):
+    if mask and find(_text_of(change.content) if change.content else _without_signs(change.hunks)):
         return "secret"
     return None
 
@@ -51,6 +37,11 @@ def _adds_placeholder(change: Change) -> bool:
     mask = MASK.encode()
     added = (line for line in change.hunks.split(b"\n") if line.startswith(b"+"))
     return mask in (change.content or b"") or any(mask in line for line in added)
+
+
+def _text_of(content: bytes) -> str:
+    """Of a binary file only what is readable, since enough random bytes match any rule."""
+    return (b"\n".join(re.findall(_READABLE, content)) if b"\0" in content else content).decode("latin-1")
 
 
 def _without_signs(hunks: bytes) -> str:

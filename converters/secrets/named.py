@@ -62,6 +62,17 @@ _LAST_WORDS: dict[str, Kind] = {
 _NOT_SECRET = (
     "next page continuation pagination sync cancel idempotency cache gpg site partition sort".split()
 )
+_PLURALS = ("keys", "secrets", "tokens", "passwords")
+# After the telling word, these name something about a secret, and not the secret.
+_ABOUT = frozenset(
+    """
+    age alg algorithm alias arn attr attribute audience chars class code cookie count digest dir endpoint env
+    error expiration expires expiry field file filename fingerprint format func function hash header help
+    hint host id ids issuer label len length lifetime limit location max message method min mode msg name names
+    oid param path pattern placeholder policy prefix prompt provider re ref regex region scheme scope scopes
+    separator size source suffix template text timeout ttl type types uri url usage user username var version
+    """.split()
+)
 _PUBLIC = frozenset(("public", "pub", "publishable"))
 _ASSIGN = r"(?:=>|:=|\?=|=(?![=~])|:(?!:))"
 _NEXT_LINE = r"(?:[|>][+-]?\r?\n[ \t]+|\r?\n\s+(?=[\"']))"  # a block of YAML, or a long string in code
@@ -76,7 +87,7 @@ _BETWEEN = "|".join(
         r"(?P<space> is:? |[ \t]{1,24})(?=[\"']|[^\s\d]{0,40}\d|\S{8,}[ \t]*(?:$|\n| -))",
     ]
 )
-_NAME_END = rf"(?P<rest>[a-z\d_-]{{0,24}}+)(?:{_BETWEEN})"
+_NAME_END = rf"(?P<rest>[a-z\d_-]{{0,40}}+)(?:{_BETWEEN})"
 _SCHEME = r"(?:(?i:bearer|basic|token|bot|apikey) +)?"
 _QUOTED = (
     rf"[bru@]?(?P<quote>[\"'`]){_SCHEME}(?P<secret>(?:(?!(?P=quote))[^\n]){{4,4000}}+)(?:(?P=quote)|\Z|\n\0)"
@@ -123,11 +134,32 @@ def kind_of(name: str) -> Kind | None:
     lower = name.lower()
     if name in ("PWD", "PASS") or not any(sign in lower for sign in SIGNS):
         return None
+    words = _words(name)
+    if not words or words[0] in ("has", "is", "use", "show", "hashed"):
+        return None
+    for end in range(len(words), 0, -1):
+        if words[end - 1] in _ABOUT:
+            return None
+        if kind := _kind_ending_in(words[:end]):
+            return kind
+    return None
+
+
+def _is_qualified(name: str) -> bool:
+    """Whether other words follow the telling one, as they do in most names of code that handles secrets."""
+    return _kind_ending_in(_words(name), plural=False) is None
+
+
+def _words(name: str) -> list[str]:
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
     while words and words[-1] in _SUFFIXES:
         words.pop()
-    if not words or words[0] in ("has", "is", "use", "show", "hashed"):
-        return None
+    return words
+
+
+def _kind_ending_in(words: list[str], *, plural: bool = True) -> Kind | None:
+    if plural and words[-1] in _PLURALS:
+        words = [*words[:-1], words[-1][:-1]]
     kind = next((kind for kind, ends in _ENDINGS.items() if "".join(words).endswith(ends)), None)
     kind = kind or _LAST_WORDS.get(words[-1])
     if kind in ("key", "token") and len(words) > 1 and (words[-2] in _NOT_SECRET or _PUBLIC & {*words}):
@@ -220,6 +252,9 @@ def _is_secret(kind: Kind, syntax: Syntax, name: str, value: str) -> bool:
     if len(value) < (_LOOSE[kind] if syntax == "loose" else 4) or is_stand_in(value):
         return False
     generated = value.isascii() and is_random(value) and not re.search(_NOT_GENERATED, value)
+    if _is_qualified(name) and not (syntax == "setting" and name.isupper() and kind != "key"):
+        if not (generated and len(value) >= 16 and re.search(r"[A-Za-z]\d+[A-Za-z]", value)):
+            return syntax != "loose" and kind == "password" and name.isupper() and _is_made_up(value)
     if kind == "key":  # most keys are a table's
         named_for_a_service = name.isupper() and "_" in name.strip("_")
         return generated and named_for_a_service and len(value) >= 20 and bool(re.search(r"\d", value))
@@ -230,6 +265,14 @@ def _is_secret(kind: Kind, syntax: Syntax, name: str, value: str) -> bool:
     if kind == "token":
         return _is_token(syntax, name, value, generated=generated)
     return generated or _is_chosen(kind, syntax, name, value)
+
+
+def _is_made_up(value: str) -> bool:
+    return (
+        len(value) >= 8
+        and re.fullmatch(r"\S*[a-z]\S*\d\S*|\S*\d\S*[a-z]\S*", value) is not None
+        and "\\" not in value
+    )
 
 
 def _is_token(syntax: Syntax, name: str, value: str, *, generated: bool) -> bool:

@@ -42,6 +42,13 @@ class Secret(NamedTuple):
     until: int
 
 
+class Known(NamedTuple):
+    """A value that is secret wherever it stands. One that could be an ordinary word is so only after its name."""
+
+    value: str
+    name: str = ""  # unless the name itself says that it is a secret
+
+
 def is_stand_in(value: str) -> bool:
     """A reference to a secret, or a placeholder for one."""
     if len(set(value)) < 3 or MASK[:7] in value or re.search(_TEMPLATE, value):

@@ -37,7 +37,7 @@ _TEST_SIGNS = ("test", "tox", "nox", "jest", "mocha", "rspec", "phpunit", "pest"
 _NOT_A_RUN = r"[^;&|\n]* --(?:version|help|collect-only|co|list\w*|no-run)\b"
 
 
-def _bare(command: str) -> str:
+def bare(command: str) -> str:
     return re.sub(_QUOTED, "_", command[:_LONGEST])
 
 
@@ -46,15 +46,15 @@ def detaches(command: str) -> bool:
         sign in command.replace("&&", "").replace(">&", "") for sign in ("&", " -d", "--detach", "pm2")
     ):
         return False
-    bare = _bare(command)
-    found = re.search(_DETACHED, bare)
-    return found is not None and not re.search(_AWAITED, bare[found.start() :])
+    words = bare(command)
+    found = re.search(_DETACHED, words)
+    return found is not None and not re.search(_AWAITED, words[found.start() :])
 
 
 def after_tests(command: str) -> str | None:
     """What follows the last test runner in it, without anything quoted. None if it runs no tests."""
     if not any(sign in command for sign in _TEST_SIGNS):
         return None
-    bare = _bare(command).strip()
-    rests = [bare[found.end() :] for found in re.finditer(_TESTS, bare)]
+    words = bare(command).strip()
+    rests = [words[found.end() :] for found in re.finditer(_TESTS, words)]
     return next((rest for rest in reversed(rests) if not re.match(_NOT_A_RUN, rest)), None)

@@ -129,4 +129,4 @@ def test_a_secret_reaches_no_part_of_a_placement_and_is_counted_once():
     assert TOKEN[:12] not in repr(found)
     assert kinds(found) == {"secret": 1}
     assert "1 secret masked" in found.messages[-1].text
-    assert TOKEN in repr(rendered(source, mask=False))
+    assert TOKEN in repr(rendered(source, masker=None))

@@ -13,6 +13,7 @@ from tray.cli import options
 from tray.cli.output import print_json, progress, say, table
 from tray.cli.working import working
 from watcher.core import Core
+from watcher.handoff.history import task_masker
 from watcher.sessions import json_fields
 from watcher.sessions.state import Status
 
@@ -33,10 +34,10 @@ def edits(session: str, *, otlp: bool, endpoint: str | None, as_json: bool) -> N
         if endpoint is not None:
             _post(core, status, found, endpoint, as_json=as_json)
         elif otlp:
-            _print_otlp(status, found)
+            _print_otlp(core, status, found)
         elif as_json:
             rows = [json_fields.edit(checked) for checked in found]
-            print_json(Masker()(rows) if core.settings.mask_secrets else rows)
+            print_json(core.masked(status, rows))
         elif found:
             table(
                 ["OUTCOME", "ON DISK", "OUTSIDE LINES", "FILE"], [_row(c, status.glance.cwd) for c in found]
@@ -45,13 +46,17 @@ def edits(session: str, *, otlp: bool, endpoint: str | None, as_json: bool) -> N
             say("That session edited no files.")
 
 
-def _print_otlp(status: Status, found: list[Checked]) -> None:
+def _print_otlp(core: Core, status: Status, found: list[Checked]) -> None:
     from watcher.export import payload
 
-    sys.stdout.buffer.writelines(
-        payload.document(payload.records(status.ref, payload.events(status.ref, found)))
-    )
+    records = payload.records(status.ref, payload.events(status.ref, found), _masker(core, status))
+    sys.stdout.buffer.writelines(payload.document(records))
     click.echo(b"")
+
+
+def _masker(core: Core, status: Status) -> Masker:
+    """An export is masked whatever the settings say."""
+    return task_masker(status.ref, core.catalog, core.lineage)
 
 
 def _post(core: Core, status: Status, found: list[Checked], endpoint: str, *, as_json: bool) -> None:
@@ -61,7 +66,7 @@ def _post(core: Core, status: Status, found: list[Checked], endpoint: str, *, as
     url, events = logs_url(endpoint), list(payload.events(status.ref, found))
     sent = batches = dropped = discarded = 0
     with progress("Posting"):
-        for batch in payload.batches(payload.records(status.ref, events)):
+        for batch in payload.batches(payload.records(status.ref, events, _masker(core, status))):
             try:
                 discarded += posting.post(url, b"".join(payload.document(batch)), core.catalog.env)
             except SegueError as error:

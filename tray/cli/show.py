@@ -3,7 +3,6 @@
 import re
 
 import click
-from msgspec.structs import replace
 
 from converters import markdown
 from converters.ir import Message
@@ -45,16 +44,11 @@ def show(
     with working(read_only=True) as core:
         with progress("Reading the session"):
             status = core.find(session)
-            found = core.read(status, whole=whole)
+            found = core.masked(status, core.read(status, whole=whole), mask)
+        chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
         if as_json:
-            found = core.masked(found, mask)
-            chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
             print_json(core.as_json(status) | json_fields.conversation(found, chosen))
             return
-        chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
-        # Only what is printed is masked, so that a few turns of a huge session come quickly.
-        found = core.masked(replace(found, messages=tuple(m for _, m in chosen), earlier=()), mask)
-        chosen = [(turn, message) for (turn, _), message in zip(chosen, found.messages, strict=True)]
         say(f"# {words.title(status, 200)}\n")
         say(
             f"{core.catalog.name(status.label)} · {status.glance.cwd} · {words.cause(status)} · {status.key}\n"

@@ -5,17 +5,17 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from converters.agents.contract import Ref
-from converters.bundles.secret_files import has_secret_name
 from converters.edits import disk
 from converters.edits.ledger import Entry
 from converters.secrets import Masker
+from converters.secrets.files import has_secret_name
 from converters.support.files import fingerprint
 
 FORMAT = 1
@@ -57,18 +57,18 @@ def events(ref: Ref, ledger: Sequence[disk.Checked]) -> Iterator[Event]:
             yield Event(hashlib.sha256(f"{key}{seen[key]}".encode()).hexdigest()[:32], name, checked)
 
 
-def records(ref: Ref, found: Iterable[Event]) -> Iterator[Record]:
-    file_text = lru_cache(16)(_file_text)
+def records(ref: Ref, found: Iterable[Event], masker: Masker) -> Iterator[Record]:
+    file_text = lru_cache(16)(partial(_file_text, masker))
     for event in found:
         entry = event.checked.entry
         attributes = {
             "log.record.uid": event.id,
-            "session.id": _masked(ref.id),
+            "session.id": _masked(masker, ref.id),
             "segue.agent": ref.store.agent,
-            "gen_ai.tool.call.id": _masked(entry.call_id),
-            "gen_ai.tool.name": _masked(entry.tool),
-            "file.path": _masked(entry.path),
-            **_particulars(event, file_text),
+            "gen_ai.tool.call.id": _masked(masker, entry.call_id),
+            "gen_ai.tool.name": _masked(masker, entry.tool),
+            "file.path": _masked(masker, entry.path),
+            **_particulars(masker, event, file_text),
         }
         dropped = {
             f"{key}.dropped": value.why for key, value in attributes.items() if isinstance(value, _Dropped)
@@ -86,16 +86,18 @@ def records(ref: Ref, found: Iterable[Event]) -> Iterator[Record]:
         yield Record(msgspec.json.encode(record), len(dropped))
 
 
-def _particulars(event: Event, file_text: Callable[[str], str | _Dropped | None]) -> dict[str, object]:
+def _particulars(
+    masker: Masker, event: Event, file_text: Callable[[str], str | _Dropped | None]
+) -> dict[str, object]:
     entry, outside = event.checked.entry, event.checked.outside
     if event.name == RETRIED:
-        return {"segue.retry.call.id": _masked(str(entry.retry))}
-    edit = {"segue.edit.operation": entry.change.operation, "segue.edit.text": _edit_text(entry)}
+        return {"segue.retry.call.id": _masked(masker, str(entry.retry))}
+    edit = {"segue.edit.operation": entry.change.operation, "segue.edit.text": _edit_text(masker, entry)}
     if event.name == REFUSED:
         return {**edit}
     return {
         **edit,
-        "segue.edit.moved_from": entry.moved_from and _masked(entry.moved_from),
+        "segue.edit.moved_from": entry.moved_from and _masked(masker, entry.moved_from),
         "segue.edit.on_disk": event.checked.on_disk,
         "segue.file.text": file_text(entry.path),
         "segue.outside.lines_added": outside and outside.added,
@@ -107,9 +109,9 @@ def _value(value: str | int) -> dict[str, Any]:
     return {"stringValue": value} if isinstance(value, str) else {"intValue": str(value)}
 
 
-def _masked(text: str) -> str | _Dropped:
+def _masked(masker: Masker, text: str) -> str | _Dropped:
     data = text.encode(errors="replace")
-    if len(data) <= MAX_TEXT and len((masked := Masker()(data.decode())).encode()) <= MAX_TEXT:
+    if len(data) <= MAX_TEXT and len((masked := masker(data.decode())).encode()) <= MAX_TEXT:
         return masked
     return _Dropped("size")
 
@@ -119,17 +121,17 @@ def _is_secret(path: str) -> bool:
     return has_secret_name(path) or bool(fingerprint(path) and has_secret_name(os.path.realpath(path)))
 
 
-def _edit_text(entry: Entry) -> str | _Dropped:
-    return _Dropped("secret") if _is_secret(entry.path) else _masked("\n".join(entry.texts))
+def _edit_text(masker: Masker, entry: Entry) -> str | _Dropped:
+    return _Dropped("secret") if _is_secret(entry.path) else _masked(masker, "\n".join(entry.texts))
 
 
-def _file_text(path: str) -> str | _Dropped | None:
+def _file_text(masker: Masker, path: str) -> str | _Dropped | None:
     text = disk.text_of(path)
     if text is None:
         return _Dropped("size") if fingerprint(path) and os.path.getsize(path) > MAX_TEXT else None  # noqa: PTH202
     if _is_secret(path):
         return _Dropped("secret")
-    return _Dropped("binary") if "\0" in text else _masked(text)
+    return _Dropped("binary") if "\0" in text else _masked(masker, text)
 
 
 def document(found: Iterable[Record]) -> Iterator[bytes]:

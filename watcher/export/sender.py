@@ -13,8 +13,11 @@ from converters.edits import disk
 from converters.edits.ledger import ledger
 from converters.errors import SegueError
 from converters.ir import Session
+from converters.secrets import Masker
 from watcher.export import outbox, payload, posting
 from watcher.export.outbox import Outbox
+from watcher.handoff.history import task_masker
+from watcher.handoff.lineage import Lineage
 from watcher.home import locks, logs
 from watcher.home.catalog import Catalog
 from watcher.home.export_endpoint import logs_url
@@ -127,7 +130,8 @@ class Sender:
             if not box.knows(event.id)
         ]
         ids = (event.id for event in news)
-        for batch in payload.batches(payload.records(status.ref, news)):
+        masker = task_masker(status.ref, self._catalog, Lineage(Records().handoffs())) if news else Masker()
+        for batch in payload.batches(payload.records(status.ref, news, masker)):
             box.add(b"".join(payload.document(batch)), [next(ids) for _ in batch])
             _trim(box)
         box.advance(status.key, status.signature, floor)

@@ -36,6 +36,9 @@ class Context:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
+    def masks(self, wish: bool | None = None) -> bool:
+        return self.settings.mask_secrets if wish is None else wish
+
     @cached_property
     def lineage(self) -> Lineage:
         try:

@@ -1,6 +1,6 @@
 """Reading a session, and its edits."""
 
-from pathlib import Path
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -10,11 +10,12 @@ from converters.edits.ledger import ledger
 from converters.errors import SegueError
 from converters.ir import Session
 from converters.losses import with_losses
-from converters.secrets import Masker
 from converters.support.files import reading
 from watcher.handoff.context import Context
-from watcher.handoff.history import whole_history
+from watcher.handoff.history import task_masker, whole_history
 from watcher.sessions.state import Status
+
+T = TypeVar("T")
 
 
 def read(context: Context, status: Status, *, whole: bool = False) -> Session:
@@ -24,13 +25,14 @@ def read(context: Context, status: Status, *, whole: bool = False) -> Session:
     return pipeline.read(status.ref, context.catalog.agent(status.label))
 
 
-def masked(context: Context, session: Session, wish: bool | None = None) -> Session:
-    """With no wish, as the settings say."""
-    if not (context.settings.mask_secrets if wish is None else wish):
-        return session
-    masker = Masker()
-    with reading(Path(session.id)):
-        return with_losses(masker(session), {"secret": masker.count})
+def masked(context: Context, status: Status, value: T, wish: bool | None = None) -> T:
+    """Any text or records from a session, ready to leave it. With no wish, the settings say whether to mask."""
+    if not context.masks(wish):
+        return value
+    masker = task_masker(status.ref, context.catalog, context.lineage)
+    with reading(status.ref.path):
+        found = masker(value)
+    return cast(T, with_losses(found, {"secret": masker.count})) if isinstance(found, Session) else found
 
 
 def observed(context: Context, key: str) -> disk.Observed:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,10 +15,12 @@ from converters.losses import with_losses
 from converters.passes.join import join, until
 from converters.passes.own_words import taken_over_at
 from converters.passes.relocate import relocate
+from converters.secrets import Masker
 from converters.support.files import reading
 from watcher.handoff.lineage import Lineage
 from watcher.home.catalog import Catalog
 from watcher.home.records import Handoff, Side
+from watcher.sessions.masking import masker_after, read_to
 
 # What a successor's own copy of the history lacks, and only joining would have restored.
 _LEFT_BEHIND = ("output-trimmed", "text-trimmed", "turns-reduced", "turns-dropped", "image")
@@ -85,6 +88,17 @@ def whole_history(ref: Ref, catalog: Catalog, lineage: Lineage, keep: int | None
         handoff = handoffs.pop()
         history = join(relocate(history, handoff.cwd), handoff.source.point, chain.pop())
     return history
+
+
+def task_masker(ref: Ref, catalog: Catalog, lineage: Lineage) -> Masker:
+    """It has heard the session, and those that this was handed on from."""
+    earlier: list[Ref] = []
+    for handoff in lineage.ancestry(ref.key):
+        with suppress(SegueError):
+            earlier += filter(None, [locate(handoff.source, catalog)])
+    masker = masker_after((one, catalog.agent(one.store.agent)) for one in earlier)
+    read_to(masker, ref, catalog.agent(ref.store.agent))
+    return masker
 
 
 def _original(handoff: Handoff, catalog: Catalog, keep: int | None) -> Session | None:

@@ -14,19 +14,19 @@ from converters.edits.ledger import ledger
 from converters.errors import SegueError
 from converters.ir import Session
 from converters.losses import with_losses
-from converters.secrets import Masker
 from converters.support import files
 from converters.support.files import reading
 from converters.text import one_line
 from watcher.handoff import conversations
 from watcher.handoff.context import Context
+from watcher.handoff.history import task_masker
 from watcher.sessions.state import Status
 
 _LAG = 5  # seconds by which a file's time may trail the record of its edit
 
 
 def pack(context: Context, status: Status, *, mask: bool | None, work: bool) -> Bundle:
-    mask = context.settings.mask_secrets if mask is None else mask
+    mask = context.masks(mask)
     session = conversations.read(context, status, whole=True)
     session = replace(session, cwd=session.cwd or status.glance.cwd)
     if not session.messages:
@@ -38,7 +38,7 @@ def pack(context: Context, status: Status, *, mask: bool | None, work: bool) -> 
     edits = tuple(_ledger(session, conversations.observed(context, status.key)))
     with reading(status.ref.path):
         if mask:
-            masker = Masker()
+            masker = task_masker(status.ref, context.catalog, context.lineage)
             session, edits = with_losses(masker(session), {"secret": masker.count}), masker(edits)
         packed = conversation.packed(session)
     found = _work(context, status.glance.cwd or session.cwd, mask=mask) if work else None

@@ -13,10 +13,12 @@ from msgspec.structs import replace
 
 from converters import pipeline
 from converters.agents.contract import Store
+from converters.agents.kit.outlines import overheard_by
 from converters.errors import SegueError
 from converters.handshake.wording import Occasion
 from converters.ir import Session
 from converters.passes.relocate import relocate
+from converters.secrets import Masker
 from converters.support import programs
 from converters.text import is_plain_word
 from watcher.handoff import (
@@ -78,7 +80,10 @@ def _plan_for(
 ) -> Plan | Refusal:
     order = replace(order, to=store.label, latest=False)
     request = _request(context, source, store, order, cwd, order.ended or source.reason or source.state)
-    history = whole_history(source.ref, context.catalog, context.lineage, pipeline.keep_for(request.budget))
+    with overheard_by(request.masker.hear if request.masker else None):
+        history = whole_history(
+            source.ref, context.catalog, context.lineage, pipeline.keep_for(request.budget)
+        )
     if not history.messages:
         raise SegueError("That session holds no conversation.", "`segue list` shows those that do.")
     if order.headless and not request.occasion.cut_off:
@@ -205,7 +210,7 @@ def _request(
         budget=budgets.for_task(context, source, store, model, order),
         model=model,
         fidelity=order.fidelity,
-        mask=context.settings.mask_secrets if order.mask is None else order.mask,
+        masker=Masker() if context.masks(order.mask) else None,
         observed=observed(context, source.key),
         workplaces=setups.workplaces(context, source, cwd),
         carry_instructions=context.settings.carry_instructions,

@@ -37,7 +37,7 @@ def blank(source: Side, request: pipeline.Request, cwd: str) -> Handoff:
 
 def _options(request: pipeline.Request) -> str:
     """Later options show only when they are not the default, so that older records still match."""
-    options = f"{request.fidelity} {request.budget} {request.mask}"
+    options = f"{request.fidelity} {request.budget} {request.masker is not None}"
     if not request.carry_instructions:
         options += " no-instructions"
     if request.with_mcp:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from converters import pipeline
 from converters.edits.ledger import ledger
 from converters.errors import SegueError
-from converters.secrets import Masker
 from converters.support.paths import inside
+from watcher.handoff import conversations
 from watcher.handoff.context import Context
 from watcher.handoff.history import whole_history
 from watcher.home import journal, runs, standing_order
@@ -98,4 +98,4 @@ def _work_done(context: Context, status: Status, since: float) -> tuple[list[str
     files = list(dict.fromkeys(inside(edit.path, session.cwd) or edit.path for edit in edits))
     replies = (message.text for message in reversed(session.messages) if message.role == "assistant")
     answer = next(filter(None, replies), None)
-    return files, Masker()(answer) if answer and context.settings.mask_secrets else answer
+    return files, answer and conversations.masked(context, status, answer)

@@ -20,6 +20,7 @@ from converters.edits.ledger import ledger
 from converters.errors import SegueError
 from converters.handshake.wording import Occasion
 from converters.ir import Session
+from converters.secrets import Masker
 from converters.support import files
 from converters.support.files import reading
 from converters.support.paths import inside
@@ -76,7 +77,7 @@ def plan_unpacking(context: Context, bundle: Bundle, order: Order, *, apply: boo
         budget=budgets.wanted(context, store, model, order),
         model=model,
         fidelity=order.fidelity,
-        mask=context.settings.mask_secrets if order.mask is None else order.mask,
+        masker=Masker() if context.masks(order.mask) else None,
         observed=_as_packed(bundle, repository, changes if patch else ()),
     )
 

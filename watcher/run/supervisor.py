@@ -244,9 +244,10 @@ class Supervisor:
             done = turns.since(turn.counted_to, status, self._catalog.agent(turn.label), whole=True)
             self._progress.denied += done.denied
             if status.state == "finished" and done.model_replied:
-                denied = tuple(self._progress.denied)
+                with Core(self._env) as core:
+                    answer, denied = core.masked(status, done.answer), tuple(self._progress.denied)
                 self._progress.tell(
-                    Event(kind="finished", label=turn.label, status=status, answer=done.answer, denied=denied)
+                    Event(kind="finished", label=turn.label, status=status, answer=answer, denied=denied)
                 )
                 return 0
         if self._front.told_to_end:

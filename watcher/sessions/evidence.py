@@ -80,11 +80,9 @@ def _owner(
 
 
 def masked_glance(ref: Ref, agent: Agent) -> Glance:
-    """Titles go into the index and onto the screen, so they are masked whatever the settings say."""
-    from converters.secrets import Masker
+    from watcher.sessions import masking
 
-    glance, mask = agent.probe(ref), Masker()
-    return replace(glance, title=mask(glance.title), detail=mask(glance.detail))
+    return masking.glance(ref, agent)
 
 
 def look_again(status: Status, catalog: Catalog) -> Status:

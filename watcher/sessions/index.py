@@ -12,7 +12,7 @@ from converters.agents.contract import Glance, Ref
 
 T = TypeVar("T")
 
-_VERSION = 4  # raise it whenever a probe learns something, so that old glances are taken again
+_VERSION = 5  # raise it whenever a probe learns something, so that old glances are taken again
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS glances (key TEXT PRIMARY KEY, revision TEXT, glance BLOB) WITHOUT ROWID"
 )

@@ -127,7 +127,7 @@ class Search:
         unsaved: list[tuple[Ref, Document]] = []
         unreadable = []
         done = 0
-        for batch in batches(stale, self._catalog):
+        for batch in batches(stale, self._catalog, self._others):
             for ref, outcome in batch:
                 if isinstance(outcome, str):
                     unreadable.append(f"{one_line(ref.key)}: {outcome}")
@@ -145,6 +145,14 @@ class Search:
         if unreadable:
             self._warn(f"{len(unreadable)} unreadable, such as {unreadable[0]}")
 
+    def _sessions_of(self, task: str) -> list[Ref]:
+        keys = [task, *(key for key, first in self._tasks.items() if first == task != key)]
+        return [self._refs[key] for key in keys if key in self._refs]
+
+    def _others(self, ref: Ref) -> list[Ref]:
+        task = self._tasks.get(ref.key)
+        return [other for other in self._sessions_of(task) if other.key != ref.key] if task else []
+
     def _find(
         self, index: SearchIndex, phrases: list[str], labels: set[str] | None, wanted: Filter
     ) -> list[Hit]:
@@ -156,8 +164,7 @@ class Search:
         for task in self._ranked(refs, scores):
             if len(chosen) == wanted.most:
                 break
-            keys = [task, *(key for key, first in self._tasks.items() if first == task != key)]
-            sessions = [refs[key] for key in keys if key in refs]
+            sessions = [ref for ref in self._sessions_of(task) if ref.key in refs]
             if statuses := list(filter(wanted.admits, self._statuses(sessions))):
                 holder = max(sessions, key=lambda ref: sum(ref.key in one for one in scores))
                 chosen[holder.key] = max(statuses, key=lambda status: status.updated_at)

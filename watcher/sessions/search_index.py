@@ -8,7 +8,7 @@ from pathlib import Path
 from converters.agents.contract import Ref
 from watcher.sessions.search_words import MATCH_END, MATCH_START, Document
 
-_VERSION = 1  # raise it whenever reading, masking or dividing into words changes
+_VERSION = 2  # raise it whenever reading, masking or dividing into words changes
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sessions (number INTEGER PRIMARY KEY, key TEXT UNIQUE, revision TEXT, location BLOB);

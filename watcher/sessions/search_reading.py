@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from converters.agents.contract import Agent, Ref
 from watcher.home.catalog import Catalog
@@ -14,24 +14,28 @@ from watcher.sessions.search_words import Document
 
 Outcome = Document | str  # or why it could not be read
 
+_Task = list[tuple[Ref, Agent]]  # the session to read, and then the others of its task
+
 _BATCH = 25  # sessions
 _MOST_WORKERS = 8
-_work: list[tuple[Ref, Agent]] = []  # a worker's, which it inherits: a plug-in's functions may not pickle
+_work: list[_Task] = []  # a worker's, which it inherits: a plug-in's functions may not pickle
 
 
-def batches(refs: Sequence[Ref], catalog: Catalog) -> Iterator[list[tuple[Ref, Outcome]]]:
-    work = [(ref, catalog.agent(ref.store.agent)) for ref in refs]
+def batches(
+    refs: Sequence[Ref], catalog: Catalog, others: Callable[[Ref], list[Ref]]
+) -> Iterator[list[tuple[Ref, Outcome]]]:
+    work = [[(one, catalog.agent(one.store.agent)) for one in (ref, *others(ref))] for ref in refs]
     done = 0
     for outcomes in _in_workers(work):
         yield list(zip(refs[done : done + _BATCH], outcomes, strict=True))
         done += len(outcomes)
     for start in range(done, len(work), _BATCH):
-        yield [(ref, _read(ref, agent)) for ref, agent in work[start : start + _BATCH]]
+        yield [(task[0][0], _read(task)) for task in work[start : start + _BATCH]]
 
 
-def _read(ref: Ref, agent: Agent) -> Outcome:
+def _read(task: _Task) -> Outcome:
     try:
-        return document(ref, agent)
+        return document(*task[0], task[1:])
     except Exception as error:  # one odd file must not hide the others
         return why_unreadable(error)
 
@@ -42,7 +46,7 @@ def _worker_count(sessions: int) -> int:
     return 0
 
 
-def _in_workers(work: list[tuple[Ref, Agent]]) -> Iterator[list[Outcome]]:
+def _in_workers(work: list[_Task]) -> Iterator[list[Outcome]]:
     """In order. It stops early, and leaves the rest to its caller, if workers cannot be had or one dies."""
     count = _worker_count(len(work))
     if count < 2:
@@ -60,7 +64,7 @@ def _in_workers(work: list[tuple[Ref, Agent]]) -> Iterator[list[Outcome]]:
         return
 
 
-def _start_worker(work: list[tuple[Ref, Agent]]) -> None:
+def _start_worker(work: list[_Task]) -> None:
     _work.extend(work)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -75,4 +79,4 @@ def _end_with_parent() -> None:
 
 
 def _read_batch(start: int) -> list[Outcome]:
-    return [_read(ref, agent) for ref, agent in _work[start : start + _BATCH]]
+    return [_read(task) for task in _work[start : start + _BATCH]]

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
@@ -25,7 +26,7 @@ from converters.agents.claude.speakers import (
 from converters.agents.claude.tools import TOOLS
 from converters.agents.contract import Ref
 from converters.agents.kit import authorship
-from converters.agents.kit.outlines import Allowance
+from converters.agents.kit.outlines import Allowance, listener
 from converters.ir import (
     Block,
     Image,
@@ -43,7 +44,7 @@ from converters.ir import (
     ToolResult,
 )
 from converters.losses import with_losses
-from converters.support import jsonl
+from converters.support import files, jsonl
 from converters.support.times import epoch
 
 _REFUSAL = "The user doesn't want to proceed with this tool use."
@@ -63,6 +64,8 @@ _Said = list[tuple[tuple[Block, ...], Origin]]
 
 
 def read(ref: Ref, keep: int | None) -> Session:
+    if hear := listener.get():
+        _tell_all(ref, hear)
     losses: Counter[str] = Counter()
     with jsonl.opened(ref.path) as file:
         tree = Tree(file, losses)
@@ -79,6 +82,16 @@ def read(ref: Ref, keep: int | None) -> Session:
     pending = Pending(tree.undelivered, None, settled, tree.permission_mode == "plan", tree.git_branch)
     session = Session(ref.store.agent, ref.id, glance.cwd, glance.title, messages, before, pending)
     return with_losses(session, losses)
+
+
+def _tell_all(ref: Ref, hear: Callable[[Message], None]) -> None:
+    """Rewound turns and subagents' too, whose secrets can come up in the conversation."""
+    subagents = (Path(entry) for entry in files.entries(ref.path.with_suffix("") / "subagents"))
+    for path in (ref.path, *(path for path in subagents if path.suffix == ".jsonl" and path.is_file())):
+        decoder = Decoder(Counter())
+        for record in jsonl.records(path, Record):
+            for message in decoder.messages(record):
+                hear(message)
 
 
 def recent(ref: Ref) -> Session:

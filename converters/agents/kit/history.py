@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from converters.agents.contract import Ref
-from converters.agents.kit.outlines import Allowance, size
+from converters.agents.kit.outlines import Allowance, listener, size
 from converters.ir import Block, Message, Origin, Pending, Session, ToolResult
 from converters.losses import with_losses
 from converters.support.spool import spooled
@@ -47,6 +47,8 @@ class History:
         self.result(ToolResult(call_id, UNSTORED, "unknown"), at)
 
     def _add(self, message: Message) -> None:
+        if hear := listener.get():
+            hear(message)
         self._recent.append(spooled(message))
         if self._keep is not None:
             self._unswept += size(message)

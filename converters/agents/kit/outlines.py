@@ -1,5 +1,9 @@
 """Letting go, while reading, of what no budget would keep, so that memory does not grow with the file."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from msgspec.structs import replace
 
 from converters.ir import (
@@ -27,6 +31,19 @@ IMAGE_NOTE = "[An image was left out here.]"
 _REPLY_LINE = 200
 _FRAME = 96  # what a call or a result costs beside its text
 _SHORT_SHARE = 0.6  # of `keep`: shortened history is dense in tokens, so this much fills the budget
+
+
+listener: ContextVar[Callable[[Message], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def overheard_by(hear: Callable[[Message], None] | None) -> Iterator[None]:
+    """Meanwhile, readers show it each message whole, before they let any of that go."""
+    token = listener.set(hear)
+    try:
+        yield
+    finally:
+        listener.reset(token)
 
 
 def size(message: Message) -> int:
