@@ -7,11 +7,13 @@ import time
 import pytest
 
 from converters import marks
+from converters.errors import SegueError
 from tests.bundles.machines import commit, git
 from watcher.core import Core
-from watcher.handoff import refusals
+from watcher.handoff import refusals, stop
 from watcher.handoff.steps import Command, Order, Placement, Plan
 from watcher.home import launches
+from watcher.home.records import Records
 
 
 def source_limited(desk):
@@ -363,3 +365,20 @@ def test_one_limit_groups_only_what_nobody_has_dealt_with(desk, segue):
     with Core(dict(os.environ)) as core:
         groups = [{status.key for status in group} for group in core.stopped_by_limits()]
     assert groups == [{one.key for one in waiting}, {earlier.key}]
+
+
+@pytest.mark.parametrize("target", ["opencode", "pi"])
+def test_a_source_is_not_stopped_for_a_placement_that_fails(desk, home, target):
+    (home / ".pi").write_text("Not a folder.")  # and OpenCode is not installed
+    desk.own(source := desk.session().limit(), "idle")
+    with pytest.raises(SegueError):
+        desk.hand_off(source, to=target, launch=False, stop_source=True, fidelity="native")
+    assert (desk.signalled, Records().handoffs()) == ([], [])
+
+
+def test_a_source_that_will_not_stop_leaves_no_placement(desk, home, monkeypatch):
+    monkeypatch.setattr(stop, "_ask_to_end", lambda *_: False)
+    desk.own(source := desk.session().limit(), "idle")
+    with pytest.raises(stop.StillRunningError):
+        desk.hand_off(source, to="pi", stop_source=True)
+    assert (list(home.glob(".pi/**/*.jsonl")), Records().handoffs()) == ([], [])

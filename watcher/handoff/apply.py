@@ -1,6 +1,8 @@
-"""The second step of a handoff. Under the lock, it checks again, stops the source if asked, records and places."""
+"""The second step of a handoff. Under the lock, it checks again, records, places, and stops the source if asked."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 
 from msgspec.structs import replace
@@ -49,17 +51,36 @@ def _from_store(context: Context, planned: Plan, seen: Status) -> Placement | Re
     relatives = tasks.relatives(context, source.key) if order.unattended else ()
     if refusal := collisions.refusal(Situation(source, successors, repeat, relatives), order):
         return refusal
-    if collisions.stops(source, order) and stop.stop(context, source):
-        ended = look_again(source, context.catalog)
-        if ended.ref.revision != source.ref.revision and repeat is None:  # it wrote its last words
-            again = replace(order, stop_source=False, stop_idle=False, unchanged=False)
-            fresh = plan(context, ended, replace(again, ended=planned.draft.request.occasion.stop))
-            if not isinstance(fresh, Plan):
-                return fresh
-            planned, repeat = fresh, repeat_of(fresh.handoff, successors, order)
     if planned.planning:
         permissions.hold_read_only(context.lineage.task(source.key))
-    return _reopen(context, planned, repeat) if repeat else _place(context, planned)
+    stopping = collisions.stops(source, order)
+    if repeat:
+        if stopping:
+            stop.stop(context, source)
+        return _reopen(context, planned, repeat)
+    try:
+        return _place(context, planned, partial(_stop, context, planned, source) if stopping else None)
+    except _OutdatedError as outdated:
+        return _place(context, outdated.fresh) if isinstance(outdated.fresh, Plan) else outdated.fresh
+
+
+class _OutdatedError(Exception):
+    """The source wrote its last words as it stopped, and the placement lacks them."""
+
+    def __init__(self, fresh: Plan | Refusal) -> None:
+        self.fresh = fresh
+
+
+def _stop(context: Context, planned: Plan, source: Status) -> None:
+    if stop.stop(context, source) and (ended := look_again(source, context.catalog)).ref != source.ref:
+        order = replace(planned.order, stop_source=False, stop_idle=False, unchanged=False)
+        fresh = plan(context, ended, replace(order, ended=planned.draft.request.occasion.stop))
+        if (
+            not isinstance(fresh, Plan)
+            or fresh.handoff.source_mark != planned.handoff.source_mark
+            or source.active
+        ):
+            raise _OutdatedError(fresh)
 
 
 def _reopen(context: Context, planned: Plan, repeat: Successor) -> Placement:
@@ -84,7 +105,8 @@ def _is_prompted(planned: Plan, earlier: Handoff) -> bool:
     return earlier.prompted and not planned.planning
 
 
-def _place(context: Context, planned: Plan) -> Placement:
+def _place(context: Context, planned: Plan, once_placed: Callable[[], None] | None = None) -> Placement:
+    """The source is stopped only `once_placed`, so a failure to place costs nothing."""
     with ExitStack() as stack:
         if planned.prepare:
             draft = planned.prepare(stack)
@@ -93,7 +115,7 @@ def _place(context: Context, planned: Plan) -> Placement:
             draft, tiers = planned.draft, chain([planned.rendering], planned.plainer)
         else:
             raise SegueError("The earlier placement went away meanwhile.", "Try again.")
-        handoff, delivery = recording.place(context, planned.handoff, tiers, draft.request)
+        handoff, delivery = recording.place(context, planned.handoff, tiers, draft.request, once_placed)
     command, more = commands.opening(
         handoff, draft.request, delivery.ref, planned.opening, prompt=handoff.prompted
     )

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -59,9 +59,13 @@ def describing(handoff: Handoff, rendering: pipeline.Rendering) -> Handoff:
 
 
 def place(
-    context: Context, intended: Handoff, tiers: Iterable[pipeline.Rendering], request: pipeline.Request
+    context: Context,
+    intended: Handoff,
+    tiers: Iterable[pipeline.Rendering],
+    request: pipeline.Request,
+    once_placed: Callable[[], None] | None = None,
 ) -> tuple[Handoff, pipeline.Delivery]:
-    """Under the handoff's lock. Placed and recorded, or neither."""
+    """Under the handoff's lock. Placed and recorded, or neither: as when `once_placed` raises."""
     intent = replace(intended, id=os.urandom(5).hex(), created=time.time(), pending=True)
 
     def record_intent(rendering: pipeline.Rendering) -> None:
@@ -77,6 +81,8 @@ def place(
 
     try:
         delivery = pipeline.deliver(tiers, request, paths.brief_file(intent.id), record_intent)
+        if once_placed:
+            once_placed()
         handoff = _confirm(context, intent, delivery.ref)
     except BaseException:
         with suppress(SegueError):  # the intent then stays, and the next start tries again
