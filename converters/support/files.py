@@ -3,8 +3,9 @@
 import errno
 import os
 import stat
+import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -12,8 +13,9 @@ from typing import BinaryIO
 from converters.errors import SegueError
 
 MAX_FILE = 16 << 30
-_DRAFT = ".segue-draft-"
+DRAFT = ".segue-draft-"
 _ABANDONED_AFTER = 3600
+_UTF_16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 def open_regular(path: Path | str, limit: int = MAX_FILE) -> BinaryIO:
@@ -113,14 +115,18 @@ def private_folder(folder: Path) -> Iterator[None]:
         raise
 
 
-def publish(path: Path, chunks: Iterable[bytes], *, overwrite: bool = False) -> None:
-    """Create a private file that appears only once it is complete."""
-    draft = path.with_name(_DRAFT + os.urandom(6).hex())
+def publish(
+    path: Path, chunks: Iterable[bytes], *, overwrite: bool = False, like: Path | None = None
+) -> None:
+    """Create a file that appears only once it is complete. It is private, or has the permissions of `like`."""
+    draft = path.with_name(DRAFT + os.urandom(6).hex())
     with private_folder(path.parent), writing_to(path):
-        _sweep_drafts(path.parent)
+        sweep_drafts(path.parent)
         try:
             flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
             with os.fdopen(os.open(draft, flags, 0o600), "wb") as file:
+                if like:
+                    _copy_permissions(like, draft)
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
@@ -133,6 +139,75 @@ def publish(path: Path, chunks: Iterable[bytes], *, overwrite: bool = False) -> 
                 draft.unlink()
 
 
+def _copy_permissions(source: Path, draft: Path) -> None:
+    import shutil
+
+    if sys.platform != "win32":
+        os.chown(draft, source.stat().st_uid, source.stat().st_gid)
+    shutil.copystat(source, draft)
+    os.utime(draft)
+
+
+def read_whole(path: Path) -> bytes | None:
+    """None if there is no such file. Unlike `read_small`, it never takes an unreadable one for that."""
+    with reading(path), suppress(FileNotFoundError, NotADirectoryError), open_regular(path, 8 << 20) as file:
+        return file.read()
+    return None
+
+
+def rewrite(path: Path, change: Callable[[str | None], str | None]) -> None:
+    """Edit a person's file, keeping its encoding, line ends, permissions and links, or else change nothing.
+
+    `change` turns the text, with "\\n" for its line ends, into the new one. For both, None means no file.
+    """
+    real = Path(os.path.realpath(path))
+    old = read_whole(real)
+    if old is None:
+        if (made := change(None)) is not None:
+            publish(real, [made.encode(errors="surrogateescape")])
+        return
+    codec = _UTF_16.get(old[:2], "utf-8")
+    try:
+        text = old.decode(codec, "surrogateescape")  # bytes of another encoding go back as they came
+        end = next((end for end in ("\r\n", "\r") if end in text and "\n" not in text.replace(end, "")), "\n")
+        if (changed := change(text.replace(end, "\n"))) is None:
+            delete(real)
+            return
+        mark = "\ufeff" * text.startswith("\ufeff")
+        new = (mark + changed.removeprefix(mark).replace("\n", end)).encode(codec, "surrogateescape")
+    except UnicodeError:
+        raise SegueError(
+            f"Segue cannot keep the encoding of {path}, and left it alone.", "Save it as UTF-8."
+        ) from None
+    if new == old:
+        return
+    with writing_to(path):
+        status = real.stat()
+        if not (status.st_mode & 0o222 and os.access(real, os.W_OK)):  # a rename would not ask
+            raise SegueError(f"{path} is read-only.", "Make it writable, or change it yourself.")
+        if status.st_nlink == 1:
+            publish(real, [new], overwrite=True, like=real)
+        else:
+            _write_in_place(real, old, new, "\n".encode(codec))
+
+
+def _write_in_place(path: Path, old: bytes, new: bytes, blank: bytes) -> None:
+    """For a file with several names. Blank lines claim the space first, and keep it valid at every step."""
+    size = max(len(old), len(new))
+    try:
+        for content in (old, new):
+            with path.open("r+b") as file:
+                file.write((content + blank * size)[:size])
+                file.flush()
+                os.fsync(file.fileno())
+    except OSError:
+        os.truncate(path, len(old))
+        with path.open("r+b") as file:
+            file.write(old)
+        raise
+    os.truncate(path, len(new))
+
+
 def _name_once(draft: Path, path: Path) -> None:
     try:
         os.link(draft, path)  # unlike a rename, this never replaces anything
@@ -142,11 +217,11 @@ def _name_once(draft: Path, path: Path) -> None:
         draft.rename(path)  # a file system without hard links
 
 
-def _sweep_drafts(folder: Path) -> None:
+def sweep_drafts(folder: Path, older_than: float = _ABANDONED_AFTER) -> None:
     """Clear away what a killed Segue left."""
     for entry in entries(folder):
         with suppress(OSError):
-            if entry.name.startswith(_DRAFT) and time.time() - entry.stat().st_mtime > _ABANDONED_AFTER:
+            if entry.name.startswith(DRAFT) and time.time() - entry.stat().st_mtime >= older_than:
                 Path(entry).unlink()
 
 

@@ -1,7 +1,10 @@
 """Connecting and disconnecting, as files."""
 
+import itertools
 import json
+import os
 import shutil
+import sys
 
 import pytest
 
@@ -48,6 +51,60 @@ def test_a_hook_is_still_removed_once_segues_own_folder_is_gone(home, agent):
     assert account.state == "disconnected"
     assert account.disconnect().removed
     assert [path for path, (_, text) in snapshot(home).items() if text and b"segue" in text.lower()] == []
+
+
+def killed_at(step, action):
+    """Whether a copy of this process died at that change to the disk, before it was through."""
+    left = itertools.count(step, -1)
+
+    def count(event, args):
+        writes = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
+        changes = event in ("os.mkdir", "os.link", "os.remove", "os.rename", "os.rmdir", "os.truncate")
+        if (writes or changes) and not next(left):
+            os._exit(9)
+
+    if not (pid := os.fork()):
+        try:
+            sys.addaudithook(count)
+            action()
+        finally:
+            os._exit(0)
+    return os.waitpid(pid, 0)[1] != 0
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("then", ["connect", "disconnect"])
+@pytest.mark.parametrize("killed", ["connect", "disconnect"])
+@pytest.mark.parametrize("agent", CONNECTABLE)
+def test_after_a_kill_at_any_step_the_next_command_works(home, monkeypatch, agent, killed, then):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    write(home / ".codex/hooks.json", CODEX)
+    write(home / ".hermes/config.yaml", HERMES)
+    before, account = snapshot(home), Account(agent)
+    connected = account.connect().state
+    account.disconnect()
+    for step in itertools.count():
+        if killed == "disconnect":
+            account.connect()
+        died = killed_at(step, getattr(account, killed))
+        if then == "connect":
+            assert account.connect().state == connected, step
+        account.disconnect()
+        assert snapshot(home) == before, step
+        if not died:
+            break
+    assert step > 5
+
+
+def test_a_hooks_file_keeps_its_line_ends_and_its_other_name(home):
+    (file := home / ".codex/hooks.json").parent.mkdir()
+    file.write_bytes(original := b'{\r\n  "hooks": {}\r\n}\r\n')
+    (other := home / "dotfile").hardlink_to(file)
+    account = Account("codex").connect()
+    written = other.read_bytes()
+    assert (b"record.sh" in written, written.count(b"\n")) == (True, written.count(b"\r\n"))
+    account.disconnect()
+    assert other.read_bytes() == file.read_bytes() == original
 
 
 def test_codex_keeps_the_persons_hooks_in_their_places_and_their_later_changes(home):
@@ -145,11 +202,6 @@ def test_a_record_from_a_newer_segue_is_refused():
     ("before", "enabled", "removed"),
     [
         ("a: 1", "a: 1\nplugins:\n  enabled:\n    - segue\n", "a: 1\nplugins:\n  enabled: []\n"),
-        (
-            "a: 1\r\n",
-            "a: 1\r\nplugins:\r\n  enabled:\r\n    - segue\r\n",
-            "a: 1\r\nplugins:\r\n  enabled: []\r\n",
-        ),
         ("plugins: {}\n", 'plugins: {"enabled": ["segue"]}\n', 'plugins: {"enabled": []}\n'),
         ("plugins:\n  enabled: []\nb: 2\n", 'plugins:\n  enabled: ["segue"]\nb: 2\n', None),
         ("plugins:\n  enabled: [a, b] # c\n", 'plugins:\n  enabled: ["segue", a, b] # c\n', None),

@@ -40,20 +40,20 @@ def enable(systemd: bool = False) -> Status:
         registry.set_run_command(environment.own_command(windowless=True))
         return status()
     if sys.platform == "darwin":
-        files.publish(_launch_agent(), [_plist()], overwrite=True)
+        files.rewrite(_launch_agent(), lambda _: _plist().decode())
     elif wsl.is_inside() and not systemd:
         from . import registry_wsl
 
         registry_wsl.start_at_login()
     elif systemd:
-        files.publish(_unit(), [os.fsencode(_unit_text())], overwrite=True)
+        files.rewrite(_unit(), lambda _: _unit_text())
         with files.private_folder(_unit_link().parent), files.writing_to(_unit_link()):
             _unit_link().unlink(missing_ok=True)
             _unit_link().symlink_to(_unit())  # all that `systemctl enable` does, and it needs no bus
         files.delete(_entry())
         _leave_windows()
     else:
-        files.publish(_entry(), [os.fsencode(desktop_entry.text())], overwrite=True)
+        files.rewrite(_entry(), lambda _: desktop_entry.text())
         files.delete(_unit_link())
         files.delete(_unit())
     environment.remember_path()

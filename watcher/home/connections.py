@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -152,7 +151,9 @@ def _recorder(store: Store, hooks: "Hooks") -> Path:
 def _check_free(hooks: "Hooks", recorder: Path, record: _Record) -> None:
     drop_ins = hooks.drop_ins(recorder)
     taken = [path for path in drop_ins if os.path.lexists(path) and not _is_ours(path)]
-    if drop_ins and files.entries(hooks.place) and not record.digests and not any(map(_is_ours, drop_ins)):
+    # Empty folders and drafts are what a killed Segue leaves.
+    filled = any(not (path.is_dir() or path.name.startswith(files.DRAFT)) for path in hooks.place.rglob("*"))
+    if filled and not record.digests and not any(map(_is_ours, drop_ins)):
         taken.append(hooks.place)
     if taken:
         raise SegueError(
@@ -170,7 +171,7 @@ def _install(hooks: "Hooks", recorder: Path, record: _Record) -> None:
     from converters.agents.kit.hooks import recorder_script
 
     folder, drop_ins = recorder.parent, hooks.drop_ins(recorder)
-    targets = [*drop_ins, *([hooks.entry.path] if hooks.entry else [])]
+    targets = _targets(hooks, recorder)
     missing = {str(above) for path in targets for above in path.parents if not os.path.lexists(above)}
     record.folders = sorted({*record.folders, *missing})
     _save(folder, record)
@@ -189,71 +190,73 @@ def _install(hooks: "Hooks", recorder: Path, record: _Record) -> None:
 
 
 def _add(entry: "Entry", recorder: Path, record: _Record) -> None:
+    def with_entry(current: str | None) -> str:
+        changed, original = entry.add(current or "", recorder), current
+        if changed != current:
+            if record.change and current is not None and _digest(current) == record.change.digest:
+                original = _taken_back(current, record.change)
+            elif current and entry.present(current):
+                original = entry.remove(current)
+            record.change = _difference(original, changed)
+            _save(recorder.parent, record)
+        return changed
+
     try:
         with _understanding(entry):
-            current = _text(entry.path)
-            changed = entry.add(current or "", recorder)
+            files.rewrite(entry.path, with_entry)
     except SegueError:
-        if entry.by_hand:
-            return
-        raise
-    if changed == current:
-        return
-    original = current
-    if record.change and current is not None and _digest(current) == record.change.digest:
-        original = _taken_back(current, record.change)
-    elif current and entry.present(current):
-        original = entry.remove(current)
-    record.change = _difference(original, changed)
-    _save(recorder.parent, record)
-    _write(entry.path, changed)
+        if not entry.by_hand:
+            raise
 
 
 def _remove(hooks: "Hooks", recorder: Path, record: _Record) -> list[str]:
+    """The record goes last, so that after a kill the next attempt knows what is left."""
     notes = _take_out(hooks.entry, record.change) if hooks.entry else []
     drop_ins = list(hooks.drop_ins(recorder))
     for path in reversed(drop_ins):
         if _was_edited(path, record):
             notes.append(f"You have changed {path}, so it was left. It reports nothing now.")
         elif _is_ours(path):
-            files.delete(path)
             if path.suffix == ".py":
                 shutil.rmtree(path.with_name("__pycache__"), ignore_errors=True)
-    with files.writing_to(recorder.parent), suppress(FileNotFoundError):
-        # Renamed first, or a running agent could write a report while the folder is being emptied.
-        shutil.rmtree(recorder.parent.rename(recorder.parent.with_name(f".removed-{os.getpid()}")))
+            files.delete(path)
+    for path in _targets(hooks, recorder):
+        files.sweep_drafts(path.resolve().parent, older_than=0)
     own = {str(above) for path in drop_ins for above in path.parents if above.is_relative_to(hooks.place)}
-    for folder in [
-        *sorted({*record.folders, *own, *map(str, hooks.made_by_agent)}, reverse=True),
-        str(paths.hooks_folder()),
-    ]:
+    for folder in sorted({*record.folders, *own, *map(str, hooks.made_by_agent)}, reverse=True):
         with suppress(OSError):  # it holds something else by now
             Path(folder).rmdir()
+    removed = recorder.parent.with_name(".removed")
+    shutil.rmtree(removed, ignore_errors=True)
+    with files.writing_to(recorder.parent), suppress(FileNotFoundError):
+        # Renamed first, or a running agent could write a report while the folder is being emptied.
+        shutil.rmtree(recorder.parent.rename(removed))
+    with suppress(OSError):
+        paths.hooks_folder().rmdir()
     return notes
 
 
+def _targets(hooks: "Hooks", recorder: Path) -> list[Path]:
+    return [*hooks.drop_ins(recorder), *([hooks.entry.path] if hooks.entry else [])]
+
+
 def _take_out(entry: "Entry", change: _Change | None) -> list[str]:
+    notes = []
+
+    def without_entry(current: str | None) -> str | None:
+        if current and change and _digest(current) == change.digest:
+            return _taken_back(current, change)
+        if current and entry.present(current):
+            notes.append(f"Your later changes to {entry.path} were kept. {entry.after_change}".strip())
+            return entry.remove(current)
+        return current
+
     try:
         with _understanding(entry):
-            current = _text(entry.path)
-            if current is None:
-                return []
-            untouched = change is not None and _digest(current) == change.digest
-            if change and untouched:
-                restored = _taken_back(current, change)
-            elif entry.present(current):
-                restored = entry.remove(current)
-            else:
-                return []
+            files.rewrite(entry.path, without_entry)
     except SegueError as error:
         return [f"{error.problem} Any entry of Segue's in it does nothing now."]
-    if restored is None:
-        files.delete(entry.path.resolve())
-    else:
-        _write(entry.path, restored)
-    if untouched:
-        return []
-    return [f"Your later changes to {entry.path} were kept. {entry.after_change}".strip()]
+    return notes
 
 
 def _difference(before: str | None, after: str) -> _Change:
@@ -282,7 +285,7 @@ def _understanding(entry: "Entry") -> Iterator[None]:
 def _is_present(entry: "Entry") -> bool:
     try:
         with _understanding(entry):
-            return entry.present(_text(entry.path) or "")
+            return entry.present((files.read_whole(entry.path) or b"").decode(errors="replace"))
     except SegueError:
         return False
 
@@ -298,22 +301,8 @@ def _was_edited(path: Path, record: _Record) -> bool:
     return bool(content is not None and written and _digest(os.fsdecode(content)) != written)
 
 
-def _text(path: Path) -> str | None:
-    if not path.exists():
-        return None
-    with files.reading(path), files.open_regular(path, 8 << 20) as file:
-        return file.read().decode()
-
-
 def _write(path: Path, text: str) -> None:
-    """Through a link, as dotfile managers make, and with the permissions that the file had."""
-    real, content = path.resolve(), text.encode(errors="surrogateescape")
-    if files.read_small(real) == content:
-        return
-    with files.writing_to(real):
-        mode = stat.S_IMODE(real.stat().st_mode) if real.exists() else 0o600
-        files.publish(real, [content], overwrite=True)
-        real.chmod(mode)
+    files.rewrite(path, lambda _: text)
 
 
 def _digest(text: str) -> str:

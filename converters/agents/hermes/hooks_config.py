@@ -47,27 +47,26 @@ def remove(text: str) -> str:
 
 def _inserted(text: str) -> str:
     """In a flow, the names are quoted, so that a file of JSON stays one."""
-    end = "\r\n" if "\r\n" in text else "\n"
     root = _tree(text)
     plugins = _child(root, "plugins")[1]
     listed = _child(plugins, "enabled")[1]
     if isinstance(listed, SequenceNode):
-        return _first_in(listed, text, f'"{_NAME}"', [f"- {_NAME}"], end)
+        return _first_in(listed, text, f'"{_NAME}"', [f"- {_NAME}"])
     if isinstance(plugins, MappingNode):
-        return _first_in(plugins, text, f'"enabled": ["{_NAME}"]', ["enabled:", f"  - {_NAME}"], end)
+        return _first_in(plugins, text, f'"enabled": ["{_NAME}"]', ["enabled:", f"  - {_NAME}"])
     if isinstance(root, MappingNode) and root.flow_style:
-        return _first_in(root, text, f'"plugins": {{"enabled": ["{_NAME}"]}}', [], end)
+        return _first_in(root, text, f'"plugins": {{"enabled": ["{_NAME}"]}}', [])
     if plugins is not None:
         raise ValueError("its list of plug-ins is unusual")
-    ended = text + end if text and not text.endswith("\n") else text
-    return f"{ended}plugins:{end}  enabled:{end}    - {_NAME}{end}"
+    ended = text + "\n" if text and not text.endswith("\n") else text
+    return f"{ended}plugins:\n  enabled:\n    - {_NAME}\n"
 
 
-def _first_in(node: MappingNode | SequenceNode, text: str, flow: str, lines: list[str], end: str) -> str:
+def _first_in(node: MappingNode | SequenceNode, text: str, flow: str, lines: list[str]) -> str:
     at = node.start_mark.index
     if node.flow_style:
         return _spliced(text, at + 1, f"{flow}, " if node.value else flow)
-    return _spliced(text, at, "".join(line + end + " " * node.start_mark.column for line in lines))
+    return _spliced(text, at, "".join(line + "\n" + " " * node.start_mark.column for line in lines))
 
 
 def _tree(text: str) -> Node | None:
