@@ -296,8 +296,7 @@ def _notify(core: Core, *, send_test: bool) -> Iterator[Check]:
 
 
 def _export(core: Core) -> Check:
-    endpoint = core.settings.export.endpoint
-    if not endpoint:
+    if not core.settings.export.endpoint:
         return Check("export", "off", "no endpoint is set, so no edit is sent")
     from watcher.export import outbox
 
@@ -306,7 +305,7 @@ def _export(core: Core) -> Check:
             count, problem = box.waiting()
     except SegueError as error:
         return Check("export", "fault", error.problem, error.advice)
-    detail = f"to {endpoint}, {words.counted(count, 'batch', 'batches')} waiting"
+    detail = f"{words.counted(count, 'batch', 'batches')} waiting"
     return Check("export", "fault" if problem else "configured", detail, problem)
 
 

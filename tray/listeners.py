@@ -19,11 +19,19 @@ if TYPE_CHECKING:
 
 
 def standard(
-    env: Mapping[str, str], show: Subscriber, tell_of_handover: Callable[[Outcome, Catalog], None]
+    env: Mapping[str, str],
+    show: Subscriber,
+    tell_of_handover: Callable[[Outcome, Catalog], None],
+    warn_of_export: Callable[[str], None],
 ) -> list[Listener]:
     """`show` is given each new entry of the journal."""
     handovers = Handovers(env, _terminal, tell_of_handover)
-    return [Events(show, Notify(events.sentence)), Autopilot(env, _place), handovers, Exporter()]
+    return [
+        Events(show, Notify(events.sentence)),
+        Autopilot(env, _place),
+        handovers,
+        Exporter(warn_of_export),
+    ]
 
 
 def _terminal(core: "Core", source: "Status") -> "Place":

@@ -1,7 +1,7 @@
 """The one facade. The command line, the tray, the daemon and the Python API all act through it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from msgspec.structs import replace
 
 from converters.errors import SegueError
-from converters.text import one_line
 from watcher.handoff.context import Context
 from watcher.sessions import evidence, listing
 from watcher.sessions.listing import Filter
@@ -59,19 +58,17 @@ class Core(Context):
         except SegueError as error:
             self.warn(str(error))
 
-    def find(self, given: str, *, moving_to: str | None = None) -> Status:
-        """`moving_to` is the folder in which it is to be continued, which bears on what `last` means."""
+    def find(
+        self, given: str, *, moving_to: str | None = None, agrees: Callable[[Status], bool] | None = None
+    ) -> Status:
+        """The options bear only on what `last` means: see `find_last`."""
         if given != "last":
             from watcher.sessions import lookup
 
             return lookup.find(given, self.catalog)
         from watcher.sessions.last import find_last
 
-        last = find_last(self.catalog, self.index, moving_to)
-        if last.elsewhere:
-            folder = one_line(last.status.cwd or "an unknown folder", 200)
-            self.warn(f"No session belongs to this folder, so `last` is the newest anywhere, in {folder}")
-        return last.status
+        return find_last(self.catalog, self.index, moving_to, agrees)
 
     def again(self, status: Status) -> Status:
         return evidence.look_again(status, self.catalog)
@@ -137,12 +134,9 @@ class Core(Context):
 
     def propose_order(self, to: tuple[str, ...] | None, *, at_reset: bool | None) -> None:
         """Change the standing order for this action only, to say what it would do."""
-        order = self.settings.auto
-        order = replace(
-            order,
-            to=order.to if to is None else to,
-            at_reset=order.at_reset if at_reset is None else at_reset,
-        )
+        from watcher.home.standing_order import amended
+
+        order = amended(self.settings.auto, to, at_reset=at_reset)
         self.settings = self.catalog.settings = replace(self.settings, auto=order)
 
     def as_json(self, status: Status) -> dict[str, Any]:

@@ -36,6 +36,11 @@ def comparable(path: str) -> str:
     return ntpath.normcase(ntpath.normpath(plain(path))) if is_windows(path) else posixpath.normpath(path)
 
 
+def as_recorded(path: str) -> str:
+    """As agents write a name that is not UTF-8."""
+    return path.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def same_folder(one: str | None, other: str | None) -> bool:
     return bool(one and other and comparable(one) == comparable(other))
 

@@ -30,7 +30,7 @@ def session_of(name, scenario):
 
 def state():
     with Core(dict(os.environ)) as core:
-        return core.find("last").state
+        return core.find("last", agrees=lambda _: True).state
 
 
 @pytest.mark.parametrize("name", READ_ONLY)
@@ -75,7 +75,7 @@ def test_the_autopilot_leaves_its_limit_alone(name):
     session_of(name, "usage-limit")
     order = settings.Auto(to=("claude",), grace_seconds=0)
     with Core(dict(os.environ)) as core:
-        status = core.find("last")
+        status = core.find("last", agrees=lambda _: True)
         case = cases.gather(core, status, [], now := status.updated_at + 1).case
     case = replace(case, options=(decision.Option("claude"),), scripted=False, own_limit=None)
     assert decision.decide(case, order, 0, now) == decision.GiveUp("cannot-stop")

@@ -46,8 +46,7 @@ class Night:
 
     def begin(self, order, resets_in=4 * HOUR):
         configure(f"[auto]\ngrace_seconds = 0\n{order}\n")
-        with Core(os.environ) as core:
-            standing_order.switch(core.settings.auto, on=True)
+        standing_order.switch_on()
         self.world.now += 1
         self.session.prompt().limit(resets_in)
         self.pid = self.world.own(self.session, "idle")
@@ -205,7 +204,7 @@ def test_the_report_does_not_count_on_a_wait_that_nobody_will_end(night, change)
     assert night.needs_person() == [False]
     with Core(os.environ) as core:
         if change == "off":
-            standing_order.switch(core.settings.auto, on=False)
+            standing_order.switch_off()
         elif change == "dismissed":
             mutes.hush(core.find(night.session.key))
         else:

@@ -1,14 +1,17 @@
 """Which session a person means, how it is named to them, and what they are asked on a terminal."""
 
+import os
 import signal
 import time
 
 import pytest
 
+import segue as api
 from converters import marks
 from tests.bundles.machines import git, repository
 from tests.cli.test_resuming import continued
 from tests.transcripts import Transcript
+from watcher.core import Core
 
 
 def session(folder, minutes_ago, prompt="Fix the build."):
@@ -51,11 +54,30 @@ def test_outside_git_last_looks_in_the_parents_and_a_home_in_git_is_no_project(h
     assert last(home / "notes/deep") == notes.id
 
 
-def test_where_the_project_has_no_session_last_says_whose_it_is(code, segue, monkeypatch):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pack last -o -",
+        "resume last --to pi --no-launch",
+        "resume last --to pi --dry-run",
+        "resume last last --to pi --no-launch",
+        "show last",
+        "edits last --otlp",
+        "dismiss last",
+        "snooze last",
+    ],
+)
+def test_in_a_script_last_never_leaves_the_project(code, segue, monkeypatch, home, command):
     monkeypatch.chdir(code / "shop")
-    done = segue("resume", "last", "--to", "pi", "--no-launch")
-    assert f"newest anywhere, in {code / 'blog'}" in done.stderr
-    assert "Handed to pi: “Delete the drafts.” (blog)." in done.stdout
+    told = segue.error(*command.split())
+    assert ("No session belongs to" in told, "blog" in told, (home / ".pi").exists()) == (True, False, False)
+
+
+def test_in_the_api_last_never_leaves_the_project(code, monkeypatch):
+    monkeypatch.chdir(code / "shop")
+    for call in (api.read_session, api.hand_off):
+        with pytest.raises(api.SegueError, match="No session belongs to"):
+            call("last")
 
 
 def test_last_follows_a_rename_and_moves_no_other_project(code, segue, monkeypatch):
@@ -65,7 +87,13 @@ def test_last_follows_a_rename_and_moves_no_other_project(code, segue, monkeypat
     assert "no project has moved" in segue.error(*resume)
     mobile = session(code / "mobile", 30)
     session(code / "mobile/ios", 20), session("/gone/elsewhere", 10)
-    placed = segue.json(*resume)
+    assert "No session belongs to" in segue.error(*resume)  # that it moved here is only a guess
+    monkeypatch.setattr("tray.cli.working.can_ask", lambda: True)
+    for flag in ("--yes", "--json"):
+        assert "No session belongs to" in segue.error(*resume, flag)
+    with Core(os.environ) as core:
+        assert core.find("last", moving_to=".", agrees=lambda _: True).key == mobile.key
+    placed = segue.place(mobile.key, "pi", "--cwd", ".")
     assert (placed["source"], placed["cwd"]) == (mobile.key, str(renamed))
     session(code / "tablet", 5)
     assert "cannot tell which project moved here" in segue.error(*resume)
@@ -109,6 +137,17 @@ def at_the_terminal(lab, *words):
 def answer(terminal, question, key):
     terminal.wait_for(question)
     terminal.keys(key, "Enter")
+
+
+@pytest.mark.parametrize(("key", "status"), [("y", 0), ("", 1)])
+def test_on_a_terminal_another_projects_session_is_shown_and_needs_a_yes(lab, key, status):
+    session("/srv/blog", 0, "Delete the drafts.")
+    terminal = at_the_terminal(lab, "pack", "last", "--no-work", "-o", "task.segue")
+    screen = terminal.wait_for("Use that session?")
+    assert ("Delete the drafts." in screen, "/srv/blog" in screen) == (True, True)
+    terminal.keys(*key, "Enter")
+    terminal.wait_for(f"exit {status}")
+    assert (lab.project / "task.segue").exists() == (not status)
 
 
 def test_on_a_terminal_the_newest_session_of_the_task_is_offered(lab, segue):

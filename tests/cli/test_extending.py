@@ -27,7 +27,7 @@ faulty = broken:faulty
 def test_the_api_lists_reads_and_hands_off(segue, project):
     transcript = Transcript(project).prompt().limit()
     assert api.list_sessions() == segue.json("list")
-    assert api.read_session("last") == segue.json("show", "last")
+    assert api.read_session(transcript.key) == segue.json("show", transcript.key)
     placed = api.hand_off(transcript.key, to="pi")
     assert api.read_session(f"pi:{placed['id']}")["state"] == "ready"
     for mistake in ({"to": "nobody"}, {"fidelity": "best"}, {"budget": 1}):

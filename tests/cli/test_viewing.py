@@ -87,7 +87,7 @@ def test_show_has_the_promised_shape_and_writes_nothing(segue, home):
         "tool_result",
         "tool_call",
     ]
-    assert "1 damaged line" in segue("show", "last").stderr
+    assert "1 damaged line" in segue("show", transcript.key).stderr
     assert set(home.rglob("*")) == before
 
 
@@ -97,7 +97,7 @@ def test_show_picks_turns_and_matches(segue):
         transcript.prompt(f"ask {number}").call(command=f"run {number}").result(f"Out {number}").reply()
 
     def turns(*args):
-        return sorted({message["turn"] for message in segue.json("show", "last", *args)["messages"]})
+        return sorted({message["turn"] for message in segue.json("show", transcript.key, *args)["messages"]})
 
     assert [turns("--turns", given) for given in ("2:3", "3", "3:", ":1", "-2:")] == [
         [2, 3],
@@ -106,7 +106,7 @@ def test_show_picks_turns_and_matches(segue):
         [1],
         [3, 4],
     ]
-    found = segue("show", "last", "--grep", "out 2").stdout
+    found = segue("show", transcript.key, "--grep", "out 2").stdout
     assert ("run 2" in found, "Out 2" in found, "ask 2" in found, "Out 3" in found) == (
         True,
         True,
@@ -118,6 +118,7 @@ def test_show_picks_turns_and_matches(segue):
 def test_last_prefers_this_folder_and_skips_what_is_only_ready(segue, project, monkeypatch):
     here, newer = aged(24 * 20, project).reply(), aged(1, project.parent).reply()
     segue.place(newer.key, "codex")
+    monkeypatch.chdir(project.parent)
     assert segue.json("show", "last")["id"] == newer.id
     monkeypatch.chdir(project)
     assert segue.json("show", "last")["id"] == here.id

@@ -15,7 +15,7 @@ from watcher.home.settings import Export, Settings
 def one_round(endpoint, *bodies):
     """As a watcher that has just started. Returns how many batches wait, and why."""
     with mock.patch("threading.Thread.start"):
-        sender = Sender(Catalog(os.environ, Settings(export=Export(endpoint))))
+        sender = Sender(Catalog(os.environ, Settings(export=Export(endpoint))), print)
     with outbox.opened() as box:
         for body in bodies:
             box.add(body, [])
@@ -32,7 +32,7 @@ def test_a_busy_collector_gets_the_batch_again(receiver, status):
     assert [request[2] for request in receiver.requests] == [b"a", b"a"]
 
 
-@pytest.mark.parametrize("status", [307, 400, 401, 404, 408, 500, 501])
+@pytest.mark.parametrize("status", [307, 400, 404, 408, 500, 501])
 def test_a_refused_batch_is_given_up_and_reported_until_one_is_taken(receiver, status):
     receiver.status = status
     count, problem = one_round(receiver.url, b"a")
@@ -40,6 +40,39 @@ def test_a_refused_batch_is_given_up_and_reported_until_one_is_taken(receiver, s
     receiver.status = 200
     assert one_round(receiver.url, b"b") == (0, None)
     assert [request[2] for request in receiver.requests] == [b"a", b"b"]
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_refused_token_stops_the_sending_and_keeps_the_queue(receiver, status):
+    receiver.status, told = status, []
+    with mock.patch("threading.Thread.start"):
+        sender = Sender(Catalog(os.environ, Settings(export=Export(receiver.url))), told.append)
+    with outbox.opened() as box:
+        for body in (b"a", b"b", b"c"):
+            box.add(body, [])
+            sender._round(box)
+        assert (box.waiting(), len(receiver.requests), len(told)) == ((3, told[0]), 1, 1)
+        assert "stopped sending" in told[0]
+        receiver.status = 200
+        with mock.patch("time.monotonic", return_value=time.monotonic() + 601):
+            sender._round(box)
+        assert box.waiting() == (0, None)
+    assert [request[2] for request in receiver.requests] == [b"a", b"a", b"b", b"c"]
+
+
+def test_a_restart_with_a_new_token_sends_at_once(receiver):
+    receiver.status = 401
+    assert one_round(receiver.url, b"a", b"b")[0] == 2
+    receiver.status = 200
+    assert one_round(receiver.url) == (0, None)
+
+
+@pytest.mark.parametrize("status", [307, 400, 401, 503])
+def test_no_problem_repeats_the_endpoint(receiver, status):
+    receiver.status = status
+    for url in (receiver.url, receiver.url.replace("http", "https")):
+        problem = one_round(f"{url}/made-up-token", b"a")[1]
+        assert ("collector" in problem, "made-up" in problem, "127.0" in problem) == (True, False, False)
 
 
 def test_a_batch_waits_for_a_collector_that_is_down(receiver):

@@ -143,7 +143,7 @@ def test_with_no_endpoint_nothing_of_the_export_is_loaded():
     script = """
 import os, sys
 import tray.cli.edits, tray.cli.resume, tray.cli.watch as watching
-service = watching.Service(dict(os.environ), *watching.listeners.standard({}, print, print))
+service = watching.Service(dict(os.environ), *watching.listeners.standard({}, print, print, print))
 service.start(), service.round(), service.close()
 print(*sorted(name for name in sys.modules if name.startswith(("watcher.export.", "converters.bundles", "http."))))
 """

@@ -3,7 +3,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tests.bundles.machines import repository, unpack
+import pytest
+
+from tests.bundles.machines import repository, segue, unpack
 from watcher.home import journal, paths, settings
 from watcher.home.records import FORMAT, Records
 
@@ -41,6 +43,29 @@ def test_the_first_releases_records_read_as_they_are_and_are_migrated_by_a_write
     with closing(sqlite3.connect(records.path)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
         assert db.execute("SELECT count(*) FROM handoffs").fetchone() == (3,)  # with the one that was undone
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o400])
+@pytest.mark.parametrize(("release", "enabled"), [("5064554", True), ("c3e3ca0", False)])
+def test_choices_move_out_of_the_records(release, enabled, mode):
+    """Each release ran `ignore --project /srv/café --agent qwen`, and the later one `auto on` and `auto off`."""
+    file = settings.ensure_file()
+    paths.data_folder().mkdir(parents=True)
+    records = Path(shutil.copy(FIRST.with_name(release) / "records.sqlite", paths.data_folder()))
+    shutil.copy(FIRST.with_name("c3e3ca0") / "settings.toml", file)
+    file.chmod(mode)
+    before = file.read_bytes()
+    chosen = settings.Settings(
+        ignore=settings.Ignore(("/srv/café",), ("qwen",)), auto=settings.Auto(enabled, ("codex",))
+    )
+    assert (settings.load(remember=False)[0], file.read_bytes()) == (chosen, before)
+    segue("list")
+    assert (settings.parse(file.read_bytes(), file)[0] == chosen) == (mode == 0o600)
+    segue("ignore", "--agent", "qwen", "--off")
+    assert settings.load()[0].ignore.agents == ()
+    records.unlink()
+    assert settings.load()[0].auto == chosen.auto
+    assert settings.load()[0].ignore.projects == ("/srv/café",)
 
 
 def test_the_first_releases_bundle(tmp_path):

@@ -52,7 +52,7 @@ def test_a_bom_and_crlf_are_fine(encoding):
         ("budget = 9000\nterminal = kitty", "line 2, at `terminal`"),
         ('terminal = "\'kitty"', "line 1, at `terminal`: a quotation mark"),
         ('[stores.work]\npath = "x"', "line 1, at `stores.work`"),
-        ('[stores."claude@work"]\nroot = "x"', "line 2, at `stores.claude@work.root`"),
+        ('[stores."claude@work"]\npaths = "x"', "line 2, at `stores.claude@work.paths`"),
         (
             '[agents.other]\nname = "Other"\ncommand = "other"',
             "line 3, at `agents.other.command`: it needs {prompt}",
@@ -133,7 +133,7 @@ def test_a_file_saved_as_cp1252_is_read_and_only_its_values_are_doubted():
     given, doubts = loaded('# für mich\n[ignore]\nprojects = ["~/café"]', "cp1252")
     assert given.ignore.projects == ("~/café",)
     assert doubts == [
-        "line 3, at `ignore.projects`: this is not UTF-8, and was read as '~/café'. Save the file as UTF-8."
+        "line 3, at `ignore.projects`: this is not UTF-8, and may have been misread. Save the file as UTF-8."
     ]
 
 

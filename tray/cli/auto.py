@@ -14,7 +14,7 @@ from tray.cli import options
 from tray.cli.output import can_ask, print_json, progress, say, tell, warn
 from tray.cli.working import working
 from watcher.core import Core
-from watcher.home import standing_order
+from watcher.home import settings, standing_order
 
 if TYPE_CHECKING:
     from watcher.handoff.report import TaskReport
@@ -39,13 +39,14 @@ def auto(wish: str, to: str | None, *, at_reset: bool | None, yes: bool, as_json
         if wish == "on":
             _switch_on(core, to, at_reset=at_reset, quiet=as_json, asking=can_ask() and not (yes or as_json))
         elif wish == "off":
-            standing_order.switch(core.settings.auto, on=False)
-        order, notes = core.settings.auto, core.records.notes()
-        since, on = standing_order.since(order, notes), standing_order.is_on(order, notes)
+            standing_order.switch_off()
+        order = settings.load()[0].auto
+        on = standing_order.is_on(order)
+        since = standing_order.since(order, core.records.notes()) if on else None
         watching = _a_watcher_runs()
         if as_json:
             print_json(
-                {"enabled": on, "since": since and stamp(since), "watcher": watching, **to_builtins(order)}
+                to_builtins(order) | {"enabled": on, "since": since and stamp(since), "watcher": watching}
             )
             return
         if wish == "status" and on:
@@ -71,9 +72,7 @@ def _switch_on(core: Core, to: str | None, *, at_reset: bool | None, quiet: bool
         _describe(core)
     if asking and not click.confirm("Switch it on?"):
         raise click.ClickException("Nothing was changed.")
-    if labels is not None or at_reset is not None:
-        standing_order.write(labels, at_reset=at_reset)
-    standing_order.switch(core.settings.auto, on=True)
+    standing_order.switch_on(labels, at_reset=at_reset)
 
 
 def _describe(core: Core) -> None:

@@ -12,7 +12,7 @@ from converters.support import files
 from tray import words
 from tray.cli import options
 from tray.cli.output import can_ask, print_json, progress, say
-from tray.cli.working import working
+from tray.cli.working import find, working
 
 if TYPE_CHECKING:
     from converters.bundles.records import Bundle
@@ -42,14 +42,16 @@ def pack(session: str, output: str, *, no_work: bool, force: bool, mask: bool | 
                 f"{output} already exists.", "Name another file. --force replaces only a bundle."
             )
     path = Path(output).absolute()
-    with working(read_only=True) as core, progress("Packing"), spooling() as spool:
-        bundle = core.pack(core.find(session), mask=mask, work=not no_work)
-        pieces = file_format.encode(bundle, spool)
-        if output == _PIPE:
-            sys.stdout.buffer.writelines(pieces)
-            sys.stdout.buffer.flush()
-            return
-        files.publish(path, pieces, overwrite=force)
+    with working(read_only=True) as core:
+        status = find(core, session)
+        with progress("Packing"), spooling() as spool:
+            bundle = core.pack(status, mask=mask, work=not no_work)
+            pieces = file_format.encode(bundle, spool)
+            if output == _PIPE:
+                sys.stdout.buffer.writelines(pieces)
+                sys.stdout.buffer.flush()
+                return
+            files.publish(path, pieces, overwrite=force)
     size = path.stat().st_size
     changed = [change.path for change in bundle.work.changes] if bundle.work else []
     if as_json:

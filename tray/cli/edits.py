@@ -11,7 +11,7 @@ from converters.support.paths import inside
 from tray import words
 from tray.cli import options
 from tray.cli.output import print_json, progress, say, table
-from tray.cli.working import working
+from tray.cli.working import find, working
 from watcher.core import Core
 from watcher.handoff.history import task_masker
 from watcher.sessions import json_fields
@@ -28,8 +28,8 @@ def edits(session: str, *, otlp: bool, endpoint: str | None, as_json: bool) -> N
     if endpoint is not None and not otlp:
         raise click.UsageError("--endpoint goes with --otlp.")
     with working(read_only=True) as core:
+        status = find(core, session)
         with progress("Reading the session"):
-            status = core.find(session)
             found = core.edits(status)
         if endpoint is not None:
             _post(core, status, found, endpoint, as_json=as_json)
@@ -75,11 +75,13 @@ def _post(core: Core, status: Status, found: list[Checked], endpoint: str, *, as
             sent, batches = sent + len(batch), batches + 1
             dropped += sum(record.dropped for record in batch)
     if discarded:
-        raise SegueError(f"{url} discarded {discarded} of the {sent} records.", "Check the collector's log.")
+        raise SegueError(
+            f"The collector discarded {discarded} of the {sent} records.", "Check the collector's log."
+        )
     if as_json:
         print_json({"url": url, "records": sent, "batches": batches, "dropped_texts": dropped})
     else:
-        say(f"Posted {words.counted(sent, 'record')} to {url}.")
+        say(f"Posted {words.counted(sent, 'record')} to the collector.")
         if dropped:
             say(f"Texts dropped, as too large, binary or secret: {dropped}.")
 

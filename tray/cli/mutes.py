@@ -2,18 +2,14 @@
 
 import os
 import time
-from typing import TYPE_CHECKING
 
 import click
 
 from tray import words
 from tray.cli import options
 from tray.cli.output import say
-from tray.cli.working import working
-from watcher.home import mutes, standing_order
-
-if TYPE_CHECKING:
-    from watcher.core import Core
+from tray.cli.working import find, working
+from watcher.home import mutes, settings, standing_order
 
 
 @click.command()
@@ -21,8 +17,8 @@ if TYPE_CHECKING:
 def dismiss(session: str) -> None:
     """Stop calling attention to a session's interruption."""
     with working() as core:
-        mutes.hush(status := core.find(session))
-        autopilot = _autopilot_is_on(core)
+        mutes.hush(status := find(core, session))
+        autopilot = standing_order.is_on(core.settings.auto)
     say(f"Dismissed “{words.title(status, 36)}” ({words.project(status)}).")
     if autopilot:
         say("The autopilot leaves this interruption to you.")
@@ -42,16 +38,12 @@ def dismiss(session: str) -> None:
 def snooze(session: str, seconds: float) -> None:
     """Put off a session's notification."""
     with working() as core:
-        mutes.hush(status := core.find(session), seconds)
-        autopilot = _autopilot_is_on(core)
+        mutes.hush(status := find(core, session), seconds)
+        autopilot = standing_order.is_on(core.settings.auto)
     until = words.clock(time.time() + seconds, time.time())
     say(f"Snoozed “{words.title(status, 30)}” ({words.project(status)}) until {until}.")
     if autopilot:
         say("The autopilot leaves this interruption to you, even after that.")
-
-
-def _autopilot_is_on(core: "Core") -> bool:
-    return standing_order.is_on(core.settings.auto, core.records.notes())
 
 
 @click.command()
@@ -83,7 +75,6 @@ def ignore(project: str | None, agent: str | None, *, off: bool) -> None:
             mutes.ignore_project(os.path.realpath(project), ignored=not off)
         if agent:
             mutes.ignore_agent(agent if off else core.catalog.store(agent).label, ignored=not off)
-        chosen, configured = core.mutes(), core.settings.ignore
-        in_settings = [f"{name} (in the settings)" for name in configured.agents + configured.projects]
-        ignored = [*chosen.chosen_agents, *chosen.chosen_projects, *in_settings]
+        chosen = settings.load()[0].ignore
+        ignored = chosen.agents + chosen.projects
         say("\n  ".join(["Ignored:", *ignored]) if ignored else "Nothing is ignored.")

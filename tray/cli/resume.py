@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tray import verdicts, words
 from tray.cli import options, outcomes
 from tray.cli.output import can_ask, print_json, progress, say, tell
-from tray.cli.working import working
+from tray.cli.working import find, working
 from watcher.core import Core
 from watcher.handoff import cautions, refusals
 from watcher.handoff.refusals import Refusal
@@ -74,8 +74,8 @@ def resume(
         return
     asking = can_ask() and not (yes or as_json or order.dry_run)
     with working(read_only=order.dry_run) as core:
+        source = find(core, sessions[0], order.cwd)
         with progress("Handing off"):
-            source = core.find(sessions[0], moving_to=order.cwd)
             planned = core.plan(source, order)
         if asking:
             planned = _after_questions(core, source, order, planned)

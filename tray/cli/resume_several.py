@@ -11,7 +11,7 @@ from converters.errors import SegueError
 from converters.text import printable
 from tray import verdicts, words
 from tray.cli.output import print_json, progress, say, tell, warn, wrapped
-from tray.cli.working import working
+from tray.cli.working import find, working
 from tray.failures import explain
 from tray.launchers import NotStartedError, command_line
 from tray.next_terminal import NextTerminal
@@ -31,7 +31,7 @@ def resume_several(names: tuple[str, ...], order: Order, *, as_json: bool) -> No
             names, order = _stopped_by_latest_limit(core), replace(order, stop_idle=True)
         for name in dict.fromkeys(names):
             try:
-                results.append(_resume(core, core.find(name), order, as_json=as_json))
+                results.append(_resume(core, find(core, name), order, as_json=as_json))
             except Exception as error:
                 results.append({"source": name, "error": explain(error)})
                 message = printable(f"Error: {name}: {explain(error)}")

@@ -9,7 +9,7 @@ from converters.ir import Message
 from tray import words
 from tray.cli import options
 from tray.cli.output import print_json, progress, say, warn
-from tray.cli.working import working
+from tray.cli.working import find, working
 from watcher.sessions import json_fields
 
 
@@ -42,8 +42,8 @@ def show(
 ) -> None:
     """Print a conversation as Markdown. Writes nothing."""
     with working(read_only=True) as core:
+        status = find(core, session)
         with progress("Reading the session"):
-            status = core.find(session)
             found = core.masked(status, core.read(status, whole=whole), mask)
         chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
         if as_json:

@@ -89,7 +89,8 @@ def watch(*, as_json: bool) -> None:
 def _watch(listener: _Lines) -> None:
     logs.start()
     env = dict(os.environ)
-    service = Service(env, listener, *listeners.standard(env, listener.happened, _tell_of_handover))
+    others = listeners.standard(env, listener.happened, _tell_of_handover, lambda problem: warn([problem]))
+    service = Service(env, listener, *others)
     stop_on_signals(service.stop)
     service.run()
 

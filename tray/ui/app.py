@@ -54,7 +54,9 @@ class App(Listener):
         self._to_tell_once: list[Notice] = []
         self._trust = TrustAnswers(self._redraw)
         self._autopilot_notices = autopilot.Notices(self._notifier, self._clicks)
-        others = listeners.standard(env, self._autopilot_notices.happened, self._tell_of_handover)
+        others = listeners.standard(
+            env, self._autopilot_notices.happened, self._tell_of_handover, self._warn_of_export
+        )
         self._service = Service(env, self, *others)
         self._demo = demo
         self._view: View | None = None
@@ -170,6 +172,9 @@ class App(Listener):
             if s.stalled or s.state not in ("working", "finished")
         ]
         return hash((view.version[1], *pressing, *held_up)), hash((*shown, *used))
+
+    def _warn_of_export(self, problem: str) -> None:
+        self._notifier.show(Notice("export", "The export has stopped", problem, trouble=True))
 
     def _tell_of_handover(self, outcome: Outcome, catalog: Catalog) -> None:
         title, body = handover_words.told(outcome, catalog)

@@ -29,7 +29,7 @@ def menu_entry(offers: Offers) -> Entry:
     """It opens on what the order does, and then the switch."""
     view, clicks = offers.view, offers.clicks
     order, to = view.catalog.settings.auto, None
-    if standing_order.is_on(order, view.notes):
+    if standing_order.is_on(order):
         step = Entry("auto/off", "Switch off", clicks.action("auto", clicks.switch_autopilot, on=False))
         return _submenu("Autopilot: on", events.standing_order(order, view.catalog), step)
     if not standing_order.is_given(order):
@@ -76,7 +76,7 @@ class Notices:
         """Takes a countdown down once it is cancelled, or its session has gone on by itself."""
         if self._counting:
             muted, marks = Mutes(view.catalog, view.notes), {status.mark for status in view.statuses}
-            on = standing_order.is_on(view.catalog.settings.auto, view.notes)
+            on = standing_order.is_on(view.catalog.settings.auto)
             still = {
                 k: e
                 for k, e in self._counting.items()

@@ -176,9 +176,10 @@ class Clicks:
 
     def switch_autopilot(self, *, on: bool, to: tuple[str, ...] | None = None) -> None:
         """With `to`, the settings have no order yet, and get the one that the menu showed."""
-        if to is not None:
-            standing_order.write(to, at_reset=True)
-        standing_order.switch(settings.load()[0].auto, on=on)
+        if on:
+            standing_order.switch_on(to, at_reset=None if to is None else True)
+        else:
+            standing_order.switch_off()
 
     def hand_over_later(self, chosen: Sequence[tuple[Status, str]], catalog: Catalog) -> None:
         """Each session with its target. The leading watcher carries it out."""

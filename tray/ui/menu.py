@@ -200,15 +200,15 @@ def _undo(offers: Offers) -> Entry:
 
 
 def _preferences(offers: Offers, at_login: bool | None) -> Iterator[Entry]:
-    clicks, chosen = offers.clicks, offers.mutes
-    paused = chosen.paused(offers.view.now)
+    clicks, chosen = offers.clicks, offers.view.catalog.settings.ignore
+    paused = offers.mutes.paused(offers.view.now)
     toggle = clicks.action("pause", mutes.unpause if paused else mutes.pause)
     yield Entry("pause", "Pause notifications", toggle, checked=paused)
     ignored = [
         Entry(f"heed/{name}", name, clicks.action("ignore", undo, name, ignored=False))
         for names, undo in (
-            (chosen.chosen_agents, mutes.ignore_agent),
-            (chosen.chosen_projects, mutes.ignore_project),
+            (chosen.agents, mutes.ignore_agent),
+            (chosen.projects, mutes.ignore_project),
         )
         for name in names
     ]

@@ -80,14 +80,13 @@ def tests(catalog: Catalog) -> Iterator[tuple[str, Callable[[], None]]]:
 
 
 def run_command(catalog: Catalog, event: Event) -> None:
+    """No error repeats any word of it: even the first could hold a token."""
     import subprocess
 
     program, *arguments = settings.words(catalog.settings.notify.command)
     found = programs.which(catalog.expanded(program), catalog.env)
     if found is None:
-        raise SegueError(
-            f"The program {program} is not on the PATH.", "Check notify.command in the settings."
-        )
+        raise SegueError("Its program is not on the PATH.", "Check notify.command in the settings.")
     try:
         status = subprocess.run(
             [found, *arguments],
@@ -100,11 +99,11 @@ def run_command(catalog: Catalog, event: Event) -> None:
             **programs.DETACHED,
         ).returncode
     except subprocess.TimeoutExpired:
-        raise SegueError(f"{program} did not end within {_PATIENCE} seconds.", "Check it by hand.") from None
+        raise SegueError(f"It did not end within {_PATIENCE} seconds.", "Check it by hand.") from None
     except OSError as error:
-        raise SegueError(f"Cannot start {program}: {error.strerror}.", "Check it by hand.") from error
+        raise SegueError(f"Cannot start it: {error.strerror}.", "Check it by hand.") from error
     if status:
-        raise SegueError(f"{program} ended with status {status}.", "Check it by hand.")
+        raise SegueError(f"It ended with status {status}.", "Check it by hand.")
 
 
 def send_to_url(url: str, events: Sequence[Event]) -> None:

@@ -57,9 +57,9 @@ class Service:
         memory.prepare()
         self._env, self._listeners, self._clock = env, listeners, clock
         self._awake, self._stopped = threading.Event(), threading.Event()
-        self._settings_file, self._poke_file = paths.settings_file(), wakeup.poke_file()
+        self._poke_file = wakeup.poke_file()
         self._hooks_folder = paths.hooks_folder()
-        self._stamps: dict[Path, object] = {}
+        self._stamps: dict[str, object] = {}
         self._records = HeldRecords()
         self._leadership = Leadership(on_desktop=any(listener.on_desktop for listener in listeners))
         self._catalogs = 0  # how often the settings have been read
@@ -105,7 +105,7 @@ class Service:
     def start(self) -> None:
         self._index = Index(paths.index_file())
         self._edit_hashes = EditHashes()
-        self._moved(self._settings_file)
+        self._moved("settings", settings.revision())
         self._tracker = Tracker(self._load_catalog(), self._index, self._records, self._clock)
         self._tracker.on_change, self._tracker.on_write = self._changes.append, self._written
         self._tracker.on_edit = self._edited
@@ -162,7 +162,7 @@ class Service:
         lost |= abs(skew - self._skew) > 5  # the machine slept, or its clock was set
         self._skew = skew
         self._stirred |= lost or bool(changed)
-        if self._moved(self._settings_file):
+        if reread := self._moved("settings", settings.revision()):
             self._tracker.catalog = self._load_catalog()
             self._each(lambda listener: listener.problem(self._mistake))
             self._discovery_due = 0
@@ -179,9 +179,9 @@ class Service:
         self._tracker.tick()
         self._tracker.catch_up()
         self._tracker.tidy()
-        self._poked = self._moved(self._poke_file) or took_lead
+        self._poked = self._moved("poke", fingerprint(self._poke_file)) or took_lead
         unlinked = self._changes and any(h.target.id is None for h in self._records.lineage.handoffs)
-        if self._poked or unlinked or unsettled:
+        if self._poked or reread or unlinked or unsettled:
             self._reload_records()
         return self._poke_file in changed
 
@@ -232,9 +232,9 @@ class Service:
             log.info("This watcher %s", "leads" if self._leadership.leads else "follows")
         return changed
 
-    def _moved(self, path: Path) -> bool:
-        before, self._stamps[path] = self._stamps.get(path), fingerprint(path)
-        return before != self._stamps[path]
+    def _moved(self, name: str, stamp: object) -> bool:
+        before, self._stamps[name] = self._stamps.get(name), stamp
+        return before != stamp
 
     def _load_catalog(self) -> Catalog:
         loaded, mistake = settings.load()

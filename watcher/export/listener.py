@@ -1,6 +1,7 @@
 """Notices that a turn has ended, and leaves the rest to another thread. With no endpoint, it loads nothing."""
 
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from watcher.daemon.listener import Listener, View
@@ -16,7 +17,8 @@ _SINCE = "export-since"
 
 
 class Exporter(Listener):
-    def __init__(self) -> None:
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._catalog: Catalog | None = None
         self._sender: Sender | None = None
         self._since: float | None = None  # None while the export is off
@@ -29,8 +31,9 @@ class Exporter(Listener):
         self._changed.append(status)
 
     def review(self, view: View) -> None:
-        if not view.leads:
+        if not view.leads or view.catalog.settings.suspended:
             self._changed, self._caught_up, self._catalog = [], False, None
+            self._reviewed_at = time.time()
             return
         if view.catalog is not self._catalog:
             self._follow(view)
@@ -67,4 +70,4 @@ class Exporter(Listener):
         elif since:
             from watcher.export.sender import Sender
 
-            self._sender = Sender(catalog)
+            self._sender = Sender(catalog, self._warn)

@@ -22,6 +22,10 @@ class RejectedError(SegueError):
     """The collector refused this batch, which must not be sent again."""
 
 
+class UnauthorisedError(SegueError):
+    """The collector refused the sender, and would refuse any other batch too."""
+
+
 class BusyError(SegueError):
     """The collector asks for another try, no sooner than `wait` seconds from now."""
 
@@ -31,7 +35,10 @@ class BusyError(SegueError):
 
 
 def post(url: str, body: bytes, env: Mapping[str, str]) -> int:
-    """To a URL from `logs_url`. Returns how many records the collector says that it discarded."""
+    """To a URL from `logs_url`, which no error repeats: any part of it could be a token.
+
+    Returns how many records the collector says that it discarded.
+    """
     headers = {"Content-Type": "application/json", "User-Agent": "segue"}
     if token := env.get(TOKEN_VARIABLE, "").strip():
         if not (token.isascii() and token.isprintable()):
@@ -48,20 +55,28 @@ def post(url: str, body: bytes, env: Mapping[str, str]) -> int:
             status, answer = response.status, response.read(_MAX_ANSWER)
             retry_after = response.headers.get("Retry-After", "")
     except (OSError, HTTPException, ValueError) as error:
-        why = getattr(error, "reason", error) if isinstance(error, OSError) else "its answer is not HTTP"
-        raise SegueError(f"Cannot post to {url}: {why}.", "Check the endpoint and the network.") from error
+        raise SegueError(
+            f"Cannot post to the collector: {_why(error)}.", "Check the endpoint and the network."
+        ) from None
+    answered = f"The collector answered {status}."
     if status in _RETRYABLE:
-        raise BusyError(f"{url} answered {status}.", seconds_to_wait(retry_after, time.time()))
+        raise BusyError(answered, seconds_to_wait(retry_after, time.time()))
+    if status in (401, 403):
+        raise UnauthorisedError(answered, f"Check {TOKEN_VARIABLE}.")
     if status // 100 == 3:
-        raise RejectedError(
-            f"{url} redirects ({status}), and Segue follows no redirect.", "Name its final address."
-        )
+        raise RejectedError(f"{answered} Segue follows no redirect.", "Name its final address.")
     if status // 100 != 2:
-        advice = f"Check {TOKEN_VARIABLE}." if status in (401, 403) else "Check the collector."
-        raise RejectedError(f"{url} answered {status}.", advice)
+        raise RejectedError(answered, "Check the collector.")
     with suppress(ValueError, LookupError, TypeError):
         return int(json.loads(answer)["partialSuccess"]["rejectedLogRecords"])
     return 0
+
+
+def _why(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return "its answer is not HTTP"
+    cause = getattr(error, "reason", error)
+    return str(getattr(cause, "reason", cause))  # of a TLS error only its code, as its text names the host
 
 
 def seconds_to_wait(retry_after: str, now: float) -> float:

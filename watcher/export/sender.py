@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from msgspec import Struct
@@ -36,8 +37,9 @@ class Ending(Struct, frozen=True):
 
 
 class Sender:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, catalog: Catalog, warn: Callable[[str], None]) -> None:
+        self._catalog, self._warn = catalog, warn
+        self._shut_out_until = 0.0  # not stored, since a restart may bring a new token
         self._endings: dict[str, Ending] = {}
         self._awake = threading.Event()
         self._problem = ""
@@ -45,7 +47,7 @@ class Sender:
 
     def follow(self, catalog: Catalog) -> None:
         """The settings have changed."""
-        self._catalog = catalog
+        self._catalog, self._shut_out_until = catalog, 0.0
         self._awake.set()
 
     def take(self, ending: Ending) -> None:
@@ -85,7 +87,8 @@ class Sender:
                 self._collect(self._endings.popitem()[1], box)
         _trim(box)
         while (endpoint := self._catalog.settings.export.endpoint) and (batch := box.oldest()):
-            if box.pause(endpoint) or not self._send(box, endpoint, *batch):
+            held = box.pause(endpoint) or time.monotonic() < self._shut_out_until
+            if held or not self._send(box, endpoint, *batch):
                 return False
         return True
 
@@ -103,9 +106,15 @@ class Sender:
             if isinstance(error, posting.BusyError):
                 problem = f"{error.problem} Segue will try again."
                 box.answered(endpoint, wait=error.wait)
+            elif isinstance(error, posting.UnauthorisedError):
+                problem = f"{error.problem} Segue has stopped sending edits, and keeps them. {error.advice}"
+                if not self._shut_out_until:
+                    self._warn(problem)
+                self._shut_out_until = time.monotonic() + _LAST_RETRY
             box.failed(batch, problem)
             self._report(problem)
             return False
+        self._shut_out_until = 0.0
         box.answered(endpoint, refusal=refusal)
         box.remove(batch)
         return True

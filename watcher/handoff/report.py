@@ -45,7 +45,7 @@ def report(context: Context, newest: Sequence[Status], since: float, now: float)
     for entry in journal.entries(since=since):
         by_task.setdefault(entry.task, []).append(entry)
     mutes, found = context.mutes(), []
-    is_on = standing_order.is_on(context.settings.auto, context.records.notes())
+    is_on = standing_order.is_on(context.settings.auto)
     for status in newest:
         task = context.lineage.task(status.key)
         entries = sorted(by_task.get(task, ()), key=lambda entry: entry.at)

@@ -1,17 +1,17 @@
 """What the person has asked not to hear about: one ending, everything for a while, a project or an agent."""
 
+import os
 import time
 from typing import Protocol
 
-from converters.support.paths import inside, same_folder
-from watcher.home import wakeup
+from converters.support.paths import as_recorded, inside, same_folder
+from watcher.home import choices, settings, wakeup
 from watcher.home.catalog import Catalog
 from watcher.home.records import Records
 
 _FOREVER = 1e12
 _PAUSED = "paused"
 _HUSHED = "hushed:"  # holds the time until which one ending is snoozed, or _FOREVER once it is dismissed
-_IGNORED_PROJECT, _IGNORED_AGENT = "ignored-project:", "ignored-agent:"
 
 
 class Ending(Protocol):
@@ -30,11 +30,8 @@ class Mutes:
 
     def __init__(self, catalog: Catalog, notes: dict[str, float]) -> None:
         self._notes = notes
-        chosen = [name for name in notes if name.startswith((_IGNORED_PROJECT, _IGNORED_AGENT))]
-        self.chosen_projects = _named(chosen, _IGNORED_PROJECT)
-        self.chosen_agents = _named(chosen, _IGNORED_AGENT)
-        self._projects = [*map(catalog.expanded, catalog.settings.ignore.projects), *self.chosen_projects]
-        self._agents = {*catalog.settings.ignore.agents, *self.chosen_agents}
+        self._projects = [*map(catalog.expanded, catalog.settings.ignore.projects)]
+        self._agents = catalog.settings.ignore.agents
 
     def ignores_agent(self, label: str) -> bool:
         return label in self._agents or label.partition("@")[0] in self._agents
@@ -54,10 +51,6 @@ class Mutes:
         return self._notes.get(_HUSHED + ending.mark, 0)
 
 
-def _named(notes: list[str], prefix: str) -> list[str]:
-    return [name.removeprefix(prefix) for name in notes if name.startswith(prefix)]
-
-
 def hush(ending: Ending, seconds: float | None = None) -> None:
     """Snooze a session's present ending, or with no time dismiss it. A later ending is news again."""
     _set(_HUSHED + ending.mark, _until(seconds))
@@ -72,12 +65,20 @@ def unpause() -> None:
 
 
 def ignore_project(cwd: str, *, ignored: bool = True) -> None:
-    as_recorded = cwd.encode(errors="surrogateescape").decode(errors="replace")  # as agents write odd names
-    _set(_IGNORED_PROJECT + as_recorded, _FOREVER if ignored else None)
+    cwd = as_recorded(cwd)
+    if ignored:
+        settings.choose(choices.PROJECT + cwd)
+    else:
+        catalog = Catalog(os.environ, settings.load()[0])
+        written = [p for p in catalog.settings.ignore.projects if same_folder(catalog.expanded(p), cwd)]
+        settings.withdraw([choices.PROJECT + path for path in (cwd, *written)])
 
 
 def ignore_agent(label: str, *, ignored: bool = True) -> None:
-    _set(_IGNORED_AGENT + label, _FOREVER if ignored else None)
+    if ignored:
+        settings.choose(choices.AGENT + label)
+    else:
+        settings.withdraw([choices.AGENT + label])
 
 
 def _until(seconds: float | None) -> float:

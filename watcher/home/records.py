@@ -1,4 +1,4 @@
-"""What Segue must not forget: the handoffs, what the person has been told and has chosen, and observed edits.
+"""What Segue must not forget: the handoffs, what the person has been told, and observed edits.
 
 One SQLite file. Each call has a connection of its own, so any thread may make it.
 """

@@ -1,26 +1,32 @@
 """The settings file. A mistake in it is named by key and line, and the last good settings stay in force.
 
+No message quotes a line, a URL or a command, since these hold tokens.
 A new setting that names agents, folders or a command also gets a row in settings_review.py.
 """
 
+import os
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.structs import asdict, replace
 
 from converters.agents import BUILT_IN, RESERVED
 from converters.errors import SegueError
 from converters.support import files
-from watcher.home import paths
+from watcher.home import choices, locks, paths, wakeup
 from watcher.home.settings_text import PROMPT_PLACEHOLDER as PROMPT_PLACEHOLDER
-from watcher.home.settings_text import decoded, line_of, nearest, takes_prompt
+from watcher.home.settings_text import decoded, line_of, nearest, takes_prompt, with_values
 from watcher.home.settings_text import words as words
 
 FORMAT = 1
-_LAST_GOOD = "The last good settings stay in force."
+_LAST_GOOD = (
+    "Until that is mended, the last good settings stay in force, and the autopilot, notify and export wait."
+)
 
 Budget = Annotated[int, Meta(ge=500)]
 
@@ -55,6 +61,7 @@ class Export(_Table, frozen=True):
 
 
 class Auto(_Table, frozen=True):
+    enabled: bool = True
     to: tuple[str, ...] = ()
     at_reset: bool = False
     reasons: tuple[
@@ -74,6 +81,7 @@ class Notify(_Table, frozen=True):
 
 
 class Settings(_Table, frozen=True):
+    suspended: ClassVar[bool] = False
     version: Annotated[int, Meta(ge=1, le=FORMAT)] = FORMAT
     prefer: tuple[str, ...] = ()
     terminal: str | tuple[str, ...] = ()
@@ -89,6 +97,15 @@ class Settings(_Table, frozen=True):
     export: Export = Export()
     auto: Auto = Auto()
     notify: Notify = Notify()
+
+
+class _Suspended(Settings, frozen=True):
+    """In force while the file cannot be used. It may have switched anything off, so nothing acts by itself."""
+
+    suspended: ClassVar[bool] = True
+
+
+_KEYS = {key for shape in _Table.__subclasses__() for key in shape.__struct_fields__}
 
 
 class SettingsWarning(SegueError):  # noqa: N818
@@ -108,35 +125,54 @@ def parse(data: bytes, path: Path, *, look_on_disk: bool = False) -> tuple[Setti
     text, guessed = decoded(data)
 
     def told(line: int, key: str, problem: str) -> str:
-        return f"{path}, line {line}, at `{key}`: {problem}" + ("" if problem.endswith("?") else ".")
+        place = f"{path}, line {line}" + (f", at `{key}`" if key else "")
+        return f"{place}: {problem}" + ("" if problem.endswith("?") else ".")
 
     try:
         given = tomllib.loads(text)
+        review = Review(given, look_on_disk=look_on_disk)
+        for key, value in strings(given):
+            # Misplaced, it would be shown as the name of an agent or a folder.
+            if (
+                "://" in value
+                and key[-1] not in ("urls", "endpoint", "command", "terminal")
+                and key[-1] in _KEYS
+            ):
+                raise _MistakeError(list(key), "a URL does not belong here")
         doubts = [
-            Doubt(key, f"this is not UTF-8, and was read as {value!r}. Save the file as UTF-8", value)
+            Doubt(key, "this is not UTF-8, and may have been misread. Save the file as UTF-8", value)
             for key, value in (strings(given) if guessed else ())
             if not value.isascii() and line_of(key, text, value) in guessed
         ]
-        review = Review(given, look_on_disk=look_on_disk)
         review.run()
         settings = _checked(given)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         place = re.search(r" \(at line (\d+).*", str(error))
         line = int(place[1]) if place else text.rstrip().count("\n") + 1
         written = text.split("\n")[line - 1]
-        problem = str(error).partition(" (at ")[0]
+        name = written.partition("=")[0].strip()
+        problem = re.sub(r" (\(.*|(?<=key )['\"].*|(?<=character )['\"].*)", "", str(error))  # what it quotes
         if "\\" in written and re.search("hex|escape", problem, re.IGNORECASE):
             problem += f". {SINGLE_QUOTES}"
         elif re.search("[“”‘’]", written):
             problem += ". Use straight quotation marks"
         elif "\xa0" in written:
             problem += ". The line holds a no-break space, so type its spaces again"
-        raise SegueError(told(line, written.partition("=")[0].strip()[:60], problem), _LAST_GOOD) from None
+        raise SegueError(told(line, name if name in _KEYS else "", problem)) from None
     except _MistakeError as mistake:
         key = review.as_written(tuple(mistake.key))
-        raise SegueError(told(line_of(key, text), ".".join(key), mistake.problem), _LAST_GOOD) from None
-    found = {(line_of(d.key, text, d.value), ".".join(d.key), d.problem) for d in doubts + review.doubts}
+        raise SegueError(told(line_of(key, text), _shown(key), mistake.problem)) from None
+    found = {(line_of(d.key, text, d.value), _shown(d.key), d.problem) for d in doubts + review.doubts}
     return settings, SettingsWarning("\n".join(told(*doubt) for doubt in sorted(found))) if found else None
+
+
+def _shown(key: Sequence[str]) -> str:
+    """As far as it is made of settings, their misspellings, and the names of agents and stores."""
+    for depth, name in enumerate(key):
+        is_label = depth == 1 and key[0] in ("agents", "stores") and "/" not in name
+        if not (is_label or nearest(name, _KEYS)):
+            return ".".join(key[:depth])
+    return ".".join(key)
 
 
 def _checked(given: dict[str, object]) -> Settings:
@@ -194,17 +230,18 @@ def _convert(value: object, shape: type, key: list[str]) -> Settings:
             raise _MistakeError([*key, unknown[1]], _no_such_setting(unknown[1], key)) from None
         if re.search(r"`(?:int|float|bool)\b.*got `str`", problem):
             problem += ". Write a number, true or false with no quotation marks"
-        raise _MistakeError(key, problem.replace("Object", "The table")) from None
+        raise _MistakeError(
+            key, re.sub("(?<=enum value) .*", "", problem).replace("Object", "The table")
+        ) from None
     return converted
 
 
 def _no_such_setting(name: str, table: list[str]) -> str:
     if table and name in Settings.__struct_fields__:
         return "there is no such setting in this table. Move the line above the first [table]"
-    known = {field for shape in _Table.__subclasses__() for field in shape.__struct_fields__}
-    if name in known:
+    if name in _KEYS:
         return "there is no such setting here. It belongs under another [table]"
-    close = nearest(name, known)
+    close = nearest(name, _KEYS)
     return f"there is no such setting. Did you mean `{close}`?" if close else "there is no such setting"
 
 
@@ -213,25 +250,143 @@ def load(*, remember: bool = True, look_on_disk: bool = False) -> tuple[Settings
 
     `look_on_disk` also checks that the folders and programs exist, which can block on a dead mount.
     """
-    path, good = paths.settings_file(), paths.state_folder() / "last-good-settings.toml"
-    data = files.read_small(path)
+    if (waiting := choices.waiting()) and remember:
+        with suppress(SegueError):
+            _settle()
+        waiting = choices.waiting()
+    data = None
     try:
-        if data is None and path.exists():
-            raise SegueError(f"Cannot read {path}.", "Make it a regular file that you may read.")
-        loaded = parse(data, path, look_on_disk=look_on_disk) if data else (Settings(), None)
+        data = files.read_whole(paths.settings_file())
+        loaded, problem = _parse_in_force(data, look_on_disk=look_on_disk)
     except SegueError as error:
+        return _with_choices(_suspended(data or b""), waiting), SegueError(f"{error} {_LAST_GOOD}")
+    if remember and data:
         with suppress(SegueError):
-            return parse(files.read_small(good) or b"", good)[0], error
-        return Settings(), error
-    if remember and (data or b"") != (files.read_small(good) or b""):
+            _remember(data)
+    return _with_choices(loaded, waiting), problem
+
+
+def revision() -> object:
+    """Changes whenever what `load` answers may have."""
+    path = paths.settings_file()
+    return files.fingerprint(path), os.access(path, os.R_OK), choices.waiting_files()
+
+
+def _last_good_file() -> Path:
+    return paths.state_folder() / "last-good-settings.toml"
+
+
+def _remember(data: bytes) -> None:
+    if data != files.read_small(_last_good_file()):
+        files.publish(_last_good_file(), [data], overwrite=True)
+
+
+def _parse_in_force(
+    data: bytes | None, *, look_on_disk: bool = False
+) -> tuple[Settings, SettingsWarning | None]:
+    """Editors and dotfile managers take a file away, or empty it, for a moment. That resets nothing."""
+    path = paths.settings_file()
+    if data:
+        return parse(data, path, look_on_disk=look_on_disk)
+    if files.read_small(_last_good_file()) or (data is None and path.is_symlink()):
+        raise SegueError(
+            f"{path} is missing or empty.", "Put it back, or run `segue settings` to start afresh."
+        )
+    return Settings(), None
+
+
+def _suspended(broken: bytes) -> Settings:
+    """The last good copy may be stale, so what can still be read of the file may only make it stricter."""
+    path, good, now, kept = paths.settings_file(), Settings(), Settings(), ""
+    with suppress(SegueError):
+        good = parse(files.read_small(_last_good_file()) or b"", path)[0]
+    for statement in re.split(r"(?m)^(?=[ \t]*(?:\[|[\w.]+[ \t]*=))", decoded(broken)[0]):
         with suppress(SegueError):
-            files.publish(good, [data or b""], overwrite=True)
-    return loaded
+            now = parse((kept + statement).encode(), path)[0]
+            kept += statement
+    stricter = replace(
+        good,
+        first_prompt=good.first_prompt and now.first_prompt,
+        carry_instructions=good.carry_instructions and now.carry_instructions,
+        with_mcp=good.with_mcp and now.with_mcp,
+        mask_secrets=good.mask_secrets or now.mask_secrets,
+        notify=Notify(),
+    )
+    return _with_choices(_Suspended(**asdict(stricter)), [choices.AUTO_OFF, *ignores(now)])
+
+
+def ignores(settings: Settings) -> list[str]:
+    """As choices."""
+    projects, agents = settings.ignore.projects, settings.ignore.agents
+    return [*(choices.PROJECT + path for path in projects), *(choices.AGENT + label for label in agents)]
+
+
+def _with_choices(settings: Settings, made: Sequence[str], withdrawn: Sequence[str] = ()) -> Settings:
+    known = ignores(settings)
+    kept = [choice for choice in (*known, *(c for c in made if c not in known)) if choice not in withdrawn]
+    projects, agents = (
+        tuple(choice.removeprefix(kind) for choice in kept if choice.startswith(kind))
+        for kind in (choices.PROJECT, choices.AGENT)
+    )
+    auto = replace(settings.auto, enabled=False) if choices.AUTO_OFF in kept else settings.auto
+    return replace(settings, ignore=Ignore(projects, agents), auto=auto)
+
+
+def choose(choice: str) -> None:
+    """It is in force from now on, whether or not the file can take it."""
+    try:
+        _settle(choice)
+    except SegueError:
+        choices.hold(choice)
+    wakeup.poke()
+
+
+def withdraw(withdrawn: Sequence[str], auto: Callable[[Auto], Auto] = lambda order: order) -> None:
+    """Take choices back, and change the order along with that. If it fails, they all stay in force."""
+    with locks.exclusively("settings"):
+        _edit(lambda old: _with_choices(replace(old, auto=auto(old.auto)), (), withdrawn))
+        choices.release(withdrawn)
+    load()
+    wakeup.poke()
+
+
+def _settle(*made: str) -> None:
+    """Move the waiting choices into the file, and into its last good copy."""
+    with locks.exclusively("settings", seconds=5):
+        waiting = choices.waiting()
+        for choice in waiting:  # out of the records, even if the file is read-only
+            with suppress(SegueError):
+                choices.hold(choice)
+        _edit(lambda old: _with_choices(old, sorted({*waiting, *made})))
+        _remember(files.read_whole(paths.settings_file()) or b"")
+        choices.release(waiting)
+
+
+def _edit(change: Callable[[Settings], Settings]) -> None:
+    path = paths.settings_file()
+
+    def edited(text: str | None) -> str | None:
+        before = _parse_in_force(text.encode(errors="surrogateescape") if text else None)[0]
+        if (after := change(before)) == before:
+            return text
+        with suppress(Exception):  # tomlkit has errors of many kinds, and they quote the file
+            new = with_values(text or _template(), msgspec.to_builtins(before), msgspec.to_builtins(after))
+            if parse(new.encode(errors="surrogateescape"), path)[0] == after:
+                return new
+        raise SegueError(f"Segue cannot safely change {path}.", "Change it yourself.")
+
+    files.rewrite(path, edited)
+
+
+def _template() -> str:
+    return Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
 
 
 def ensure_file() -> Path:
-    """The settings file, made with every setting commented out if there is none."""
+    """The settings file, made with every setting commented out if there is none. What was ignored stays so."""
     path = paths.settings_file()
-    if not path.exists():
-        files.publish(path, [Path(__file__).with_suffix(".toml").read_bytes()])
+    if not os.path.lexists(path) or files.read_small(path) == b"":
+        for choice in ignores(load(remember=False)[0]):
+            choices.hold(choice)
+        files.rewrite(path, lambda text: text or _template())
     return path

@@ -196,10 +196,11 @@ class Review:
         """With its variables filled in and its backslashes put back, and whether it is free of doubt."""
         path, doubts = _with_backslashes(written), len(self.doubts)
         if path != path.translate(_ESCAPES):
-            self._doubt(key, f"{written!r} holds a control character. {SINGLE_QUOTES}")
+            self._doubt(key, f"it holds a control character. {SINGLE_QUOTES}")
         elif _VARIABLE.search(path) and not os.path.lexists(os.path.expanduser(path)):  # noqa: PTH111
             if unset := [found[0] for found in _VARIABLE.finditer(path) if not _value(found)]:
-                self._doubt(key, f"{unset[0]} is not set where Segue runs. Write the path in full", written)
+                name = "a variable in it" if key[-1] in ("command", "terminal") else unset[0]
+                self._doubt(key, f"{name} is not set where Segue runs. Write the path in full", written)
             path = _VARIABLE.sub(lambda found: _value(found) or found[0], path)
         if re.match(r"~\w", path):
             path = os.path.expanduser(path)  # noqa: PTH111 (it leaves an unknown user's name alone)
@@ -232,7 +233,10 @@ class Review:
         return [self._folder(key, re.sub(r"(?<=.)[/\\]\*+$", "", item), relative=False) for item in items]
 
     def _command(self, key: Key, value: str | list[str]) -> str | list[str]:
-        """Variables are filled in only in the program: its arguments may be meant for a shell."""
+        """Variables are filled in only in the program: its arguments may be meant for a shell.
+
+        No doubt quotes a command, since any word of it could hold a token.
+        """
         value = _with_backslashes(value) if isinstance(value, str) else list(map(_with_backslashes, value))
         try:
             given = words(value)
@@ -248,7 +252,7 @@ class Review:
                 advice = "Give its full path, in quotes if it holds a space"
                 if " " in program:
                     advice = "In a list, each argument is an item of its own"
-                self._doubt(key, f"the program {program!r} was not found. {advice}")
+                self._doubt(key, f"its program was not found. {advice}")
         return value if program == given[0] else [program, *given[1:]]
 
 

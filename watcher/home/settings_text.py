@@ -1,7 +1,8 @@
-"""The settings file as text: its encoding, the line of a key, and the words of a command."""
+"""The settings file as text: its encoding, the line of a key, changing a value, and the words of a command."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 PROMPT_PLACEHOLDER = "{prompt}"
 
@@ -42,6 +43,26 @@ def line_of(key: Sequence[str], text: str, value: str = "") -> int:
             if value in line and not line.lstrip().startswith("#"):
                 return number
     return first
+
+
+def with_values(text: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
+    """Only the settings that differ are written. All the rest stays as the person typed it."""
+    import tomlkit
+
+    document = tomlkit.parse(text.removeprefix("\ufeff"))
+    for name in (name for name in after if after[name] != before[name]):
+        for key, new in after[name].items():
+            if (old := before[name][key]) == new:
+                continue
+            table = document.setdefault(name, tomlkit.table())
+            if name == "ignore" and isinstance(written := table.get(key), list) and len(written) == len(old):
+                for index in reversed(range(len(old))):
+                    if old[index] not in new:
+                        del written[index]
+                written.extend(item for item in new if item not in old)
+            else:
+                table[key] = new
+    return tomlkit.dumps(document)
 
 
 def words(command: str | Sequence[str]) -> tuple[str, ...]:

@@ -2,13 +2,11 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from msgspec import Struct
-
 from converters.errors import SegueError
-from converters.support.paths import inside, same_folder
+from converters.support.paths import as_recorded, inside, same_folder
 from converters.text import one_line
 from watcher.home.catalog import Catalog
 from watcher.sessions import projects
@@ -21,13 +19,13 @@ _LATELY = 7 * 86400
 _NAME_IT = "Name the session instead; `segue list --all` shows them."
 
 
-class Last(Struct, frozen=True):
-    status: Status
-    elsewhere: bool = False  # this project has no session, so it is the newest of any
+def find_last(
+    catalog: Catalog, index: Index, moving_to: str | None, agrees: Callable[[Status], bool] | None
+) -> Status:
+    """`moving_to` is the folder that the session is about to be continued in, if the person named one.
 
-
-def find_last(catalog: Catalog, index: Index, moving_to: str | None = None) -> Last:
-    """`moving_to` is the folder that the session is about to be continued in, if the person named one."""
+    Where the project has no session, another's is taken only if `agrees` shows it to a person who accepts it.
+    """
     here = Project(_present_folder())
     there = Project(os.path.realpath(moving_to)) if moving_to else here
     statuses: list[Status] = []
@@ -41,19 +39,20 @@ def find_last(catalog: Catalog, index: Index, moving_to: str | None = None) -> L
                 _NAME_IT,
             )
         if found := local or [status for status in statuses if there.holds(status.cwd)]:
-            return Last(_newest(found))
+            return _newest(found)
     if not statuses:
         raise SegueError("There are no sessions yet.", "Use an agent first, or try `segue demo`.")
-    if moving_to:
-        return Last(_newest(_moved(statuses, there.folder)))
-    if above := _in_nearest_parent(statuses, here):
-        return Last(_newest(above))
-    return Last(_newest(statuses), elsewhere=True)
+    if not moving_to and (above := _in_nearest_parent(statuses, here)):
+        return _newest(above)
+    guess = _newest(_moved(statuses, there.folder) if moving_to else statuses)
+    if agrees and agrees(guess):
+        return guess
+    raise SegueError(f"No session belongs to {_shown(there.folder)}.", _NAME_IT)
 
 
 def _present_folder() -> str:
     try:
-        return str(Path.cwd())
+        return as_recorded(str(Path.cwd()))
     except OSError:
         raise SegueError("The folder that you are in is gone.", "Change to the project's folder.") from None
 

@@ -16,6 +16,7 @@ from watcher.handoff import refusals, stop
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Command, Order, Place, Placement, Plan
 from watcher.home import journal, launches, settings, standing_order
+from watcher.home.catalog import Catalog
 from watcher.home.mutes import Mutes
 from watcher.sessions.state import Status
 
@@ -121,10 +122,11 @@ class Actions:
         return self._places(self._core, self._status, self._gathered.task)
 
     def _still_wanted(self) -> bool:
-        """Asked at the last moment, so that `segue auto off` and Cancel take effect at once."""
-        notes = self._core.records.notes()
-        hushed = Mutes(self._core.catalog, notes).hushed_until(self._status)
-        return standing_order.is_on(settings.load(remember=False)[0].auto, notes) and not hushed
+        """Asked at the last moment, so that `segue auto off`, an ignore and Cancel take effect at once."""
+        catalog = Catalog(self._core.catalog.env, settings.load(remember=False)[0])
+        mutes = Mutes(catalog, self._core.records.notes())
+        muted = mutes.ignores(self._status) or mutes.hushed_until(self._status)
+        return standing_order.is_on(catalog.settings.auto) and not muted
 
     def _before_stopping(self) -> None:
         if self._status.stoppable:

@@ -41,7 +41,7 @@ class Autopilot(Listener):
 
     def review(self, view: View) -> float | None:
         self._view, order = view, view.catalog.settings.auto
-        if not view.leads:
+        if not view.leads or view.catalog.settings.suspended:
             return None
         if due := standing_order.dating(order, view.notes, view.now):
             view.note(due)
@@ -100,7 +100,7 @@ class Autopilot(Listener):
             gathered = cases.gather(core, seen, view.statuses, now)
             if gathered.status.state != "interrupted":
                 return _AFTER_TROUBLE
-            in_force = standing_order.is_on(order, core.records.notes())
+            in_force = standing_order.is_on(order)
             action = decision.decide(gathered.case, order, since if in_force else None, now)
             if not isinstance(action, decision.Nothing | decision.Wait):
                 log.info("Autopilot, on %s: %s", seen.key, action)
