@@ -136,7 +136,7 @@ def test_each_search_is_fresh_and_reads_only_what_changed(segue, monkeypatch):
     assert found(segue, "second") == []
     read, real = [], search_reading.document
     monkeypatch.setattr(
-        search_reading, "document", lambda ref, agent: read.append(ref.id) or real(ref, agent)
+        search_reading, "document", lambda ref, *rest: read.append(ref.id) or real(ref, *rest)
     )
     fork = session.last
     session.prompt("Second.").reply()

@@ -32,7 +32,7 @@ def test_a_busy_collector_gets_the_batch_again(receiver, status):
     assert [request[2] for request in receiver.requests] == [b"a", b"a"]
 
 
-@pytest.mark.parametrize("status", [307, 400, 404, 408, 500, 501])
+@pytest.mark.parametrize("status", [400, 413])
 def test_a_refused_batch_is_given_up_and_reported_until_one_is_taken(receiver, status):
     receiver.status = status
     count, problem = one_round(receiver.url, b"a")
@@ -42,8 +42,8 @@ def test_a_refused_batch_is_given_up_and_reported_until_one_is_taken(receiver, s
     assert [request[2] for request in receiver.requests] == [b"a", b"b"]
 
 
-@pytest.mark.parametrize("status", [401, 403])
-def test_a_refused_token_stops_the_sending_and_keeps_the_queue(receiver, status):
+@pytest.mark.parametrize("status", [307, 401, 403, 404, 500])
+def test_a_refused_sender_stops_the_sending_and_keeps_the_queue(receiver, status):
     receiver.status, told = status, []
     with mock.patch("threading.Thread.start"):
         sender = Sender(Catalog(os.environ, Settings(export=Export(receiver.url))), told.append)

@@ -14,6 +14,7 @@ from watcher.home.export_endpoint import TOKEN_VARIABLE, is_loopback
 
 _PATIENCE = 15  # seconds
 _MAX_ANSWER = 1 << 16
+_OF_THE_BATCH = (400, 413, 422)
 _RETRYABLE = (429, 502, 503, 504)  # the only statuses on which OTLP allows another try
 _LONGEST_WAIT = 86400  # seconds
 
@@ -22,7 +23,7 @@ class RejectedError(SegueError):
     """The collector refused this batch, which must not be sent again."""
 
 
-class UnauthorisedError(SegueError):
+class ShutOutError(SegueError):
     """The collector refused the sender, and would refuse any other batch too."""
 
 
@@ -62,11 +63,13 @@ def post(url: str, body: bytes, env: Mapping[str, str]) -> int:
     if status in _RETRYABLE:
         raise BusyError(answered, seconds_to_wait(retry_after, time.time()))
     if status in (401, 403):
-        raise UnauthorisedError(answered, f"Check {TOKEN_VARIABLE}.")
-    if status // 100 == 3:
-        raise RejectedError(f"{answered} Segue follows no redirect.", "Name its final address.")
-    if status // 100 != 2:
+        raise ShutOutError(answered, f"Check {TOKEN_VARIABLE}.")
+    if status in _OF_THE_BATCH:
         raise RejectedError(answered, "Check the collector.")
+    if status // 100 == 3:
+        raise ShutOutError(f"{answered} Segue follows no redirect.", "Name its final address.")
+    if status // 100 != 2:
+        raise ShutOutError(answered, "Check the endpoint and the collector.")
     with suppress(ValueError, LookupError, TypeError):
         return int(json.loads(answer)["partialSuccess"]["rejectedLogRecords"])
     return 0

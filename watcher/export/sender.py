@@ -106,7 +106,7 @@ class Sender:
             if isinstance(error, posting.BusyError):
                 problem = f"{error.problem} Segue will try again."
                 box.answered(endpoint, wait=error.wait)
-            elif isinstance(error, posting.UnauthorisedError):
+            elif isinstance(error, posting.ShutOutError):
                 problem = f"{error.problem} Segue has stopped sending edits, and keeps them. {error.advice}"
                 if not self._shut_out_until:
                     self._warn(problem)
