@@ -31,6 +31,7 @@ KINDS = {
     "secret": ("secret", "masked"),
     "instructions": ("instruction file", "not carried"),
     "instructions-cut": ("instruction file", "cut short or left out to fit"),
+    "private-file": ("file", "that may hold secrets left out of the instructions"),
     "skill": ("skill", "not named, for lack of room"),
     "mcp-server": ("MCP server", "not carried"),
     "deny-rule": ("deny rule", "not enforced in the target"),

@@ -40,6 +40,7 @@ def bring(lacking: Lacking, room: int, *, carried: bool) -> Brought:
 
 
 def _losses(lacking: Lacking, written: note.Note) -> Iterator[Loss]:
+    yield from _naming("private-file", lacking.private)
     yield from _naming("instructions-cut", written.cut)
     if written.unnamed_skills:
         yield loss("skill", written.unnamed_skills)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from converters.agents.contract import Agent, Store
 from converters.agents.kit import configs, setups
@@ -18,7 +19,6 @@ from converters.setup.skills import Skill
 from converters.support import files, paths
 from converters.walk import rewritten
 
-_SUBFOLDERS = 200
 _PART = "[You load this file, but cut short. This is the part that you lack.]"
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
@@ -45,14 +45,14 @@ class Workplace(Struct, frozen=True):
                 self.agent.unattended().would_ask_trust(self.store, self.folder)
         return found
 
-    def standing(self, setup: Setup, subfolders: Sequence[str]) -> list[Standing]:
-        below = [self.folder / subfolder for subfolder in subfolders]
-        return instructions.loaded(setup, self.folder, paths.home(self.store.env), below)
+    def standing(self, setup: Setup, worked_on: Sequence[str]) -> list[Standing]:
+        return instructions.loaded(setup, self.folder, [self.folder / path for path in worked_on])
 
 
 class Lacking(Struct, frozen=True):
     instructions: tuple[Standing, ...] = ()
     in_project: tuple[str, ...] = ()  # the paths of those that are the project's own
+    private: tuple[str, ...] = ()  # files that the earlier agents loaded, and that go no further
     skills: tuple[Skill, ...] = ()
     servers: tuple[str, ...] = ()  # that stay behind
     lendable: tuple[str, ...] = ()  # those of them that could have been lent
@@ -72,23 +72,33 @@ def compare(session: Session, sources: Sequence[Workplace], target: Workplace, *
         own = target.setup()
     with configs.noting() as faults:
         theirs = [(source, source.setup()) for source in sources]
-    subfolders = _subfolders(session)
-    standing = [one for source, setup in theirs for one in source.standing(setup, subfolders)]
+    worked_on = _worked_on(session)
+    standing = [one for source, setup in theirs for one in source.standing(setup, worked_on)]
     # An earlier note stands in for what can no longer be found, as when Segue's records are gone.
     fresh = {one.path for one in standing}
     standing += [
-        one for one in note.carried_in(session) if one.path not in fresh and files.fingerprint(one.path)
+        replace(one, private=instructions.is_secret(Path(one.path)))
+        for one in note.carried_in(session)
+        if one.path not in fresh and files.fingerprint(one.path)
     ]
     named = {skill.name for skill in skills.read(own.skills)}
-    offered = {skill.name: skill for _, setup in reversed(theirs) for skill in skills.read(setup.skills)}
+    offered = {
+        skill.name: skill
+        for _, setup in reversed(theirs)
+        for skill in skills.read(setup.skills)
+        if not {skill.name, Path(skill.path).parent.name} & set(setup.skills_off)
+    }
     rules = dict.fromkeys(rule for _, setup in theirs for rule in setup.deny_rules)
     missing, lendable = _servers([setup for _, setup in theirs], own, target.store.env)
     lent = lendable if lend else []
-    unheard = tuple(_unheard(standing, target.standing(own, subfolders)))
-    project = setups.from_root(target.folder)[0]
+    heard = target.standing(own, worked_on)
+    unheard = tuple(_unheard([one for one in standing if not one.private], heard))
+    private = {one.path for one in standing if one.private} - {one.path for one in heard}
+    project = setups.from_root(sources[0].folder)[0]
     lacking = Lacking(
         instructions=unheard,
         in_project=tuple(one.path for one in unheard if Path(one.path).is_relative_to(project)),
+        private=tuple(sorted(private)),
         skills=tuple(skill for name, skill in offered.items() if name not in named),
         servers=tuple(server.name for server in missing if server not in lent),
         lendable=tuple(server.name for server in lendable if server not in lent),
@@ -109,16 +119,16 @@ def loan(sources: Sequence[Workplace], target: Workplace, folder: Path) -> Loan 
 
 def compare_files(source: Agent, target: Workplace) -> Comparison:
     """For a session from another machine, whose set-up is not here: only the project's own files are known."""
-    folders = setups.from_root(target.folder)
-    found = [Standing(str(path), "") for path in setups.existing(folders, *source.instruction_files)]
+    named = setups.existing(setups.from_root(target.folder), *source.instruction_files)
+    found = instructions.loaded(Setup(instructions=setups.plain(named)), target.folder)
     with configs.insisting():
         loaded = {os.path.realpath(one.path) for one in target.standing(target.setup(), ())}
-    unheard = tuple(one for one in found if os.path.realpath(one.path) not in loaded)
+    unheard = tuple(one for one in found if not one.private and os.path.realpath(one.path) not in loaded)
     return Comparison(Lacking(unheard, tuple(one.path for one in unheard)))
 
 
-def _subfolders(session: Session) -> list[str]:
-    """Those in which files were read or changed, and all between them and the project."""
+def _worked_on(session: Session) -> list[str]:
+    """The files below the session's folder that were read or changed."""
     named = set()
     for message in session.messages:
         for call in message.calls:
@@ -127,9 +137,7 @@ def _subfolders(session: Session) -> list[str]:
             elif isinstance(call.action, Patch):
                 named.update(change.path for change in call.action.changes)
     inside = filter(None, (paths.inside(paths.absolute(path, session.cwd), session.cwd) for path in named))
-    deepest = {path.rpartition("/")[0] for path in inside} - {""}
-    folders = {str(folder) for path in deepest for folder in (Path(path), *Path(path).parents[:-1])}
-    return sorted(folders, key=lambda folder: (len(folder), folder))[:_SUBFOLDERS]
+    return sorted(inside)
 
 
 def _unheard(wanted: Sequence[Standing], loaded: Sequence[Standing]) -> Iterator[Standing]:

@@ -1,14 +1,13 @@
 """Skills, by what each one's front matter says of it."""
 
-import re
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec import Struct
 
+from converters.setup.instructions import field, is_secret
 from converters.support import files
-
-_FRONT_MATTER = re.compile(r"\A---\s*\n(.*?\n)---", re.DOTALL)
 
 
 class Skill(Struct, frozen=True):
@@ -20,17 +19,10 @@ class Skill(Struct, frozen=True):
 def read(paths: Iterable[Path]) -> list[Skill]:
     """Without those that only the person may start, which the source's model was not told of either."""
     found = []
-    for path in paths:
+    for path in filterfalse(is_secret, paths):
         text = (files.read_small(path, 1 << 20) or b"").decode("utf-8-sig", errors="replace")
-        front = match[1] if (match := _FRONT_MATTER.match(text)) else ""
-        if text and _field(front, "disable-model-invocation") != "true":
+        if text and field(text, "disable-model-invocation") != "true":
             found.append(
-                Skill(_field(front, "name") or path.parent.name, _field(front, "description"), str(path))
+                Skill(field(text, "name") or path.parent.name, field(text, "description"), str(path))
             )
     return found
-
-
-def _field(front: str, key: str) -> str:
-    """Not by a YAML parser: agents accept descriptions with a bare colon in them, and it would not."""
-    match = re.search(rf"(?m)^{key}:[ \t]*(?:[>|][+-]?(?=\s))?(.*(?:\n[ \t].*)*)", front)
-    return " ".join(match[1].split()).strip("\"'") if match else ""

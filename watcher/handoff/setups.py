@@ -16,6 +16,7 @@ from watcher.handoff.context import Context
 from watcher.handoff.steps import Command
 from watcher.home import paths
 from watcher.home.records import Handoff
+from watcher.sessions import projects
 from watcher.sessions.state import Status
 
 _KEPT = 7 * 86400  # seconds; an agent may read the file again for as long as it runs
@@ -33,7 +34,10 @@ def workplaces(context: Context, source: Status, cwd: str) -> tuple[Workplace, .
             for store in catalog.stores_of(agent_id):
                 if str(store.root) == handoff.source.root:
                     stores.setdefault((agent_id, handoff.source.root), store)
-    return tuple(Workplace(catalog.agent(store.agent), store, Path(cwd)) for store in stores.values())
+    # Another folder may hold other files, so it stands in only for one that has gone.
+    ran_in = source.glance.cwd
+    folder = Path(ran_in).resolve() if ran_in and projects.exists(ran_in) else Path(cwd)
+    return tuple(Workplace(catalog.agent(store.agent), store, folder) for store in stores.values())
 
 
 def with_lent_servers(command: Command, handoff: Handoff, request: pipeline.Request) -> Command:

@@ -1,8 +1,11 @@
 """What Claude Code loads unasked, as of 2.1.358."""
 
+import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,6 +22,13 @@ from converters.support import paths
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _LOCAL = "settings.local.json"  # it loads this from the repository's root too
+# It imports only what it knows for text, by the name. These are the usual ones of its list.
+_TEXT = frozenset(
+    """
+    md mdx txt rst adoc json yaml yml toml xml csv ini cfg conf env log html css sql graphql proto sh bash ps1
+    js mjs cjs jsx ts tsx vue svelte py pyi rb go rs java kt scala c h cpp hpp cs swift php lua ex dart
+    """.split()
+)
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 
 
@@ -56,33 +66,69 @@ def setup(store: Store, folder: Path) -> Setup:
     off = strings(project, "disabledMcpServers")
     off += [string(denied, "serverName") for layer in settings for denied in _denied_servers(layer)]
     excluded = [pattern for layer in settings for pattern in strings(layer, "claudeMdExcludes")]
-    instructions = [*_instructions(store, folder, managed, project), *_memory(store, main, settings)]
+    denied = [rule for layer in settings for rule in strings(layer, "permissions", "deny")]
+    reach = Path(folder.anchor) if project.get("hasClaudeMdExternalIncludesApproved") is True else folder
+    overrides = {name: state for layer in settings for name, state in table(layer, "skillOverrides").items()}
+    home = paths.home(store.env)
     return Setup(
-        instructions=[
-            one for one in instructions if not any(fnmatch(one.path.as_posix(), glob) for glob in excluded)
-        ],
+        instructions=[*_instructions(store, folder, managed, reach), *_memory(store, main, settings)],
         nested=_NAMES,
+        nested_imports=folder,
+        imported=partial(_imported, home),
+        hops=4,
+        bars=partial(_bars, excluded, list(_unreadable(denied, folder, home))),
         hides_comments=True,
         skills=setups.skills_in([store.root, *plugins])
         + setups.skills_in(setups.from_root(folder), ".claude"),
+        skills_off=[name for name, state in overrides.items() if state in ("off", "user-invocable-only")],
         servers=[replace(server, enabled=False) if server.name in off else server for server in found],
-        deny_rules=[rule for layer in settings for rule in strings(layer, "permissions", "deny")],
+        deny_rules=denied,
         lending=Lending(lambda server: not server.cwd, _loan),
     )
 
 
-def _instructions(store: Store, folder: Path, managed: Path, project: Table) -> list[Instructions]:
+def _instructions(store: Store, folder: Path, managed: Path, reach: Path) -> list[Instructions]:
     anywhere = Path(folder.anchor)
-    own = [managed / "CLAUDE.md", store.root / "CLAUDE.md", *setups.below(store.root / "rules", ".md")]
+    own = [Instructions(above / "CLAUDE.md", anywhere, own=True) for above in (managed, store.root)]
+    own_rules = setups.below(store.root / "rules", ".md")
+    own += [Instructions(path, anywhere, own=True, scope=("paths",)) for path in own_rules]
     folders = setups.from_top(folder)
     # The first account's folder is never taken for a project's, even by a second account working below it.
     first_account = paths.home(store.env) / ".claude"
     found = [path for path in setups.existing(folders, *_NAMES) if path.parent != first_account]
-    found = found or setups.existing(folders, "AGENTS.md")
-    for rules in [above / ".claude/rules" for above in folders if above != first_account.parent]:
-        found += setups.below(rules, ".md")
-    reach = anywhere if project.get("hasClaudeMdExternalIncludesApproved") is True else folder
-    return [Instructions(path, anywhere) for path in own] + [Instructions(path, reach) for path in found]
+    rules = [
+        Instructions(path, reach, scope=("paths",))
+        for above in folders
+        if above != first_account.parent
+        for path in setups.below(above / ".claude/rules", ".md")
+        # A link among the rules needs the same leave as an import.
+        if setups.stays_in(path, reach) or path.resolve() == above.resolve() / path.relative_to(above)
+    ]
+    return own + setups.importing(found or setups.existing(folders, "AGENTS.md"), reach) + rules
+
+
+def _imported(home: Path, file: Path, word: str) -> Path | None:
+    path = setups.in_prose(Path(os.path.realpath(file)), word.partition("#")[0], home)
+    return path if not path.suffix or path.suffix[1:].lower() in _TEXT else None
+
+
+def _unreadable(deny_rules: list[str], folder: Path, home: Path) -> Iterator[tuple[Path, str]]:
+    """The pattern of each rule against reading, with the folder from which it counts."""
+    starts = {"//": (Path(folder.anchor), "/"), "~/": (home, "/"), "": (folder, "")}
+    for rule in deny_rules:
+        if found := re.fullmatch(r"Read\((//|~?/|(?:\.\./)*)(.+)\)", rule.strip()):
+            start, anchor = starts.get(found[1], (root_of(folder) or folder, ""))
+            yield start, anchor + found[2]
+
+
+def _bars(excluded: list[str], unreadable: list[tuple[Path, str]], given: Instructions) -> bool:
+    """Deny rules hold only for a project's files."""
+    unreadable = [] if given.own or given.memory else unreadable
+    return any(
+        any(fnmatch(name.as_posix(), glob) for glob in excluded)
+        or any(setups.matches(name, start, glob) for start, glob in unreadable)
+        for name in (given.path, Path(os.path.realpath(given.path)))
+    )
 
 
 def _memory(store: Store, main: Path, settings: list[Table]) -> list[Instructions]:

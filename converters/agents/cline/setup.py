@@ -13,13 +13,14 @@ from converters.support import paths
 def setup(store: Store, folder: Path) -> Setup:
     home, own = paths.home(store.env), settings_folder(store.env)
     places = [
+        folder / ".clinerules",
+        folder / ".cline/rules",
         own / "rules",
         home / "Cline/Rules",
         home / "Documents/Cline/Rules",
-        folder / ".clinerules",
-        folder / ".cline/rules",
     ]
-    rules = [path for place in places for path in setups.below(place, ".md", depth=0)]
+    # Of rules with one name, it takes the last.
+    rules = {path.name: path for place in places for path in setups.below(place, ".md", depth=0)}.values()
     single = [
         *setups.existing([home / ".agents", folder], "AGENTS.md"),
         *setups.existing([folder], ".clinerules"),
@@ -36,7 +37,7 @@ def setup(store: Store, folder: Path) -> Setup:
         instructions=setups.plain([*single, *rules]),
         skills=[
             *setups.skills_in([own, home / ".agents"]),
-            *setups.skills_in([folder], ".clinerules", ".cline", ".claude", ".agents"),
+            *setups.skills_in(setups.from_root(folder)[:1], ".clinerules", ".cline", ".claude", ".agents"),
         ],
         servers=servers.parsed(entries, approved=True),
     )

@@ -26,7 +26,9 @@ def setup(store: Store, folder: Path) -> Setup:
     folders = setups.from_root(folder)
     found = settings.in_folder(store, folder)
     layers, setting = [layer for _, layer in found], partial(settings.strongest, found)
-    fallbacks = [Path(name).name for name in strings(setting("project_doc_fallback_filenames"))]
+    fallbacks = [
+        name for name in strings(setting("project_doc_fallback_filenames")) if name == Path(name).name
+    ]
     instructions = [
         Instructions(path, text=text)
         for path, layer in found
@@ -34,9 +36,9 @@ def setup(store: Store, folder: Path) -> Setup:
     ]
     instructions += setups.plain(setups.first_in_each([store.root], *_NAMES))
     room = setting("project_doc_max_bytes")
-    instructions += _within(
-        setups.first_in_each(folders, *_NAMES, *fallbacks), room if type(room) is int else _PROJECT_DOC_BYTES
-    )
+    if settings.trust(store, folder) != "untrusted":
+        documents = setups.first_in_each(folders, *_NAMES, *fallbacks)
+        instructions += _within(documents, room if type(room) is int else _PROJECT_DOC_BYTES)
     if setting("features", "memories") is True:
         instructions += setups.memories(store.root / "memories/memory_summary.md")
     json_file(store.root / "hooks.json")  # so that a mistake in it is noted
@@ -47,10 +49,11 @@ def setup(store: Store, folder: Path) -> Setup:
     ]
     return Setup(
         instructions=instructions,
-        skills=[
-            *setups.skills_in([store.root, paths.home(store.env) / ".agents"]),
-            *setups.skills_in(folders, ".agents", ".codex"),
-        ],
+        skills=setups.unlinked(
+            setups.skills_in([store.root, paths.home(store.env) / ".agents"], grouped=True)
+            + setups.skills_in(folders, ".agents", ".codex", grouped=True)
+        ),
+        skills_off=list(_skills_off(setting("skills", "config"))),
         servers=[server for layer in layers for server in _servers(layer)],
         deny_rules=[rule for path in rules for rule in _forbidden(text_of(path))],
         lending=Lending(_takes, _loan) if os.name == "posix" else None,
@@ -64,6 +67,12 @@ def _within(found: list[Path], room: int) -> Iterator[Instructions]:
         line = data.rfind(b"\n", 0, room) + 1 if len(data) > room else len(data)
         yield Instructions(path, omitted=data[line:].decode("utf-8-sig", errors="replace"))
         room = max(room - len(data), 0)
+
+
+def _skills_off(entries: object) -> Iterator[str]:
+    for entry in map(table, entries if isinstance(entries, list) else ()):
+        if entry.get("enabled") is False:
+            yield string(entry, "name") or Path(string(entry, "path").removesuffix("SKILL.md")).name
 
 
 def _servers(layer: Table) -> list[Server]:
@@ -83,7 +92,7 @@ def _usual(entry: Table) -> Table:
 
 
 def _forbidden(text: str) -> Iterator[str]:
-    for rule in re.sub(r"(?m)^\s*#.*", "", text).split("prefix_rule(")[1:]:
+    for rule in re.sub(r"(?m)^[ \t]*#.*", "", text).split("prefix_rule(")[1:]:
         if _FORBIDDEN.search(rule) and (pattern := _PATTERN.search(rule)):
             yield "commands that start with " + " ".join(pattern[1].split())
 

@@ -18,10 +18,10 @@ _IMPORTING = ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")
 def setup(store: Store, folder: Path) -> Setup:
     folders = setups.from_root(folder)
     settings = json_file(store.root / "config.json") | json_file(store.root / "settings.json")
-    rules = setups.below(store.root / "instructions", ".instructions.md")
+    rules = setups.below(store.root / "instructions", ".instructions.md", links=False)
     for above in folders:
-        rules += setups.below(above / ".github/instructions", ".instructions.md")
-        rules += setups.below(above / ".claude/rules", ".md")
+        rules += setups.below(above / ".github/instructions", ".instructions.md", links=False)
+        rules += setups.below(above / ".claude/rules", ".md", links=False)
     trusted = any(folder.is_relative_to(path) for path in strings(settings, "trustedFolders"))
     found = servers.parsed(table(json_file(store.root / "mcp-config.json"), "mcpServers"), approved=True)
     for path in setups.existing(folders, ".mcp.json", ".github/mcp.json"):
@@ -33,12 +33,16 @@ def setup(store: Store, folder: Path) -> Setup:
             *setups.importing(
                 [store.root / "copilot-instructions.md", *setups.existing(folders, *_IMPORTING)]
             ),
-            *setups.plain([*setups.existing(folders, "GEMINI.md"), *rules]),
+            *setups.plain(setups.existing(folders, "GEMINI.md")),
+            *setups.scoped(rules, "applyTo", "paths"),
         ],
+        nested=("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+        imported=lambda file, word: None if Path(word).anchor else setups.in_prose(file, word),
         skills=[
-            *setups.skills_in([store.root, paths.home(store.env) / ".agents"]),
-            *setups.skills_in(folders, ".agents", ".claude", ".github"),
+            *setups.skills_in([store.root, paths.home(store.env) / ".agents"], grouped=True),
+            *setups.skills_in(folders, ".agents", ".claude", ".github", grouped=True),
         ],
+        skills_off=strings(settings, "disabledSkills"),
         servers=[replace(server, enabled=False) if server.name in off else server for server in found],
         deny_rules=[f"url({url})" for url in strings(settings, "deniedUrls")],
         lending=Lending(lambda _: True, _loan),

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Store
 from converters.agents.gemini.projects import registry
+from converters.agents.gemini.unattended import unattended
 from converters.agents.kit import servers, setups
 from converters.agents.kit.configs import Allows, Table, json_file, string, strings, table, toml_file, value
 from converters.agents.kit.setups import Setup
@@ -19,23 +20,29 @@ def setup(store: Store, folder: Path) -> Setup:
     root = home / ".gemini"  # in macOS's sandbox only the sessions lie elsewhere
     # A mistake in the project's file stops it even where it does not trust the folder.
     own, local = (json_file(one / "settings.json", Allows.COMMENTS) for one in (root, folder / ".gemini"))
-    chosen = strings(local, "context", "fileName") or strings(own, "context", "fileName")
-    names = tuple(Path(name).name for name in chosen) or ("GEMINI.md",)
-    instructions = setups.importing(setups.existing([root, *setups.from_root(folder)], *names))
+    file = paths.from_variable(store.env, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", root / "trustedFolders.json")
+    answers = json_file(file, Allows.COMMENTS, loaded=False)
+    trusted = nearest_is_trusted(answers, folder)
+    # With no answer it runs only if it is told to trust the folder.
+    refused = not nearest_is_trusted({folder.anchor: "TRUST_FOLDER", **answers}, folder)
+    refused = refused and unattended().would_ask_trust(store, folder)
+    chosen = strings({} if refused else local, "context", "fileName") or strings(own, "context", "fileName")
+    names = setups.downward(chosen or ["GEMINI.md"])
+    instructions = setups.importing(setups.existing([root], *names), home)
+    instructions += setups.importing(setups.existing([] if refused else setups.from_root(folder), *names))
     if project := registry(store.root).get(str(folder)):
         notes = setups.first_in_each([store.root / "tmp" / project / "memory"], "MEMORY.md", *names)
         instructions += setups.memories(*notes)
     found = servers.parsed(table(own, "mcpServers"), approved=True)
-    trusted = nearest_is_trusted(
-        json_file(root / "trustedFolders.json", Allows.COMMENTS, loaded=False), folder
-    )
     found += servers.parsed(table(local, "mcpServers"), approved=trusted)
     found = list(map(servers.with_braces, found))
     switches = json_file(root / "mcp-server-enablement.json")
     return Setup(
         instructions=instructions,
-        nested=names,
-        skills=setups.skills_in([home, folder], ".agents", ".gemini"),
+        nested=() if refused else names,
+        nested_imports=setups.from_root(folder)[0],
+        skills=setups.skills_in([home] if refused else [home, folder], ".agents", ".gemini"),
+        skills_off=strings(own, "skills", "disabled") + strings(local, "skills", "disabled"),
         servers=[replace(one, enabled=_enabled(one.name, switches, own, local)) for one in found],
         deny_rules=[
             *(rule for layer in (own, local) for rule in strings(layer, "tools", "exclude")),

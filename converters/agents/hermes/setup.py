@@ -38,7 +38,11 @@ def setup(store: Store, folder: Path) -> Setup:
             *setups.memories(*notes),
         ],
         nested=("AGENTS.md", "CLAUDE.md", ".cursorrules"),
-        skills=[path for path in setups.skills_in([store.root]) if path.parent.name not in bundled],
+        nested_first=True,
+        skills=[
+            path for path in setups.skills_in([store.root], grouped=True) if path.parent.name not in bundled
+        ],
+        skills_off=strings(config, "skills", "disabled"),
         servers=servers.parsed(table(config, "mcp_servers"), approved=True),
         deny_rules=strings(config, "approvals", "deny"),
     )

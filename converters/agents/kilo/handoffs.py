@@ -55,8 +55,18 @@ def setup(store: Store, folder: Path) -> Setup:
     places = [
         base / name / "rules" for base in (paths.home(store.env), folder) for name in KILO.project_folders
     ]
-    rules = [path for place in places for path in setups.below(place, ".md", depth=0)]
-    return replace(shared, instructions=[*shared.instructions, *setups.plain(rules)])
+    rules = setups.unlinked(path for place in places for path in setups.below(place, ".md", depth=0))
+    project = setups.from_root(folder)[0]
+
+    def leaves(path: Path) -> bool:
+        return path.is_relative_to(project) and not setups.stays_in(path, project)
+
+    return replace(
+        shared,
+        instructions=[*shared.instructions, *setups.plain(rules)],
+        bars=lambda given: leaves(given.path),
+        skills=[path for path in shared.skills if not leaves(path)],
+    )
 
 
 def unattended() -> Unattended:

@@ -1,6 +1,7 @@
 """What oh-my-pi loads unasked, as of 18.2.3. It takes other agents' files from a project, but not from the home."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,10 +26,14 @@ def setup(store: Store, folder: Path) -> Setup:
     rules = setups.existing([store.root, *own], "RULES.md")
     added = setups.existing([store.root, folder / ".omp"], "APPEND_SYSTEM.md")[-1:]
     return Setup(
-        instructions=[*setups.importing([*personal, *context]), *setups.plain([*rules, *added])],
+        instructions=setups.importing(personal, home)
+        + setups.importing(context)
+        + setups.plain(rules + added),
+        imported=partial(setups.in_prose, home=home),
         skills=[
             *setups.skills_in([store.root, home / ".agents"]),
             *setups.skills_in(in_repository, ".omp", ".agents", ".claude"),
+            *setups.skills_in([folder], ".codex", ".github", ".opencode"),
         ],
         # It starts a project's servers without asking, which is no approval.
         servers=[

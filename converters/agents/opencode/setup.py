@@ -13,7 +13,7 @@ from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
 from converters.agents.kit.configs import Table, strings, table
 from converters.agents.kit.servers import REFERENCE, Server
-from converters.agents.kit.setups import Lending, Loan, Setup
+from converters.agents.kit.setups import Instructions, Lending, Loan, Setup
 from converters.agents.opencode import settings
 from converters.agents.opencode.program import OPENCODE, Program
 from converters.agents.opencode.store import given, own_folder, variable
@@ -40,25 +40,29 @@ def setup(store: Store, folder: Path, program: Program = OPENCODE) -> Setup:
         skill_folders.pop()
     found = [path for path in personal if path.is_file()][:1]
     found += next(filter(None, (setups.existing(folders, name) for name in names)), [])
-    found += [path for layer in own for path in _named(layer, folders, home)]
     # A project's own list is not followed out of the project.
     found += [
         path
         for layer in local
         for path in _named(layer, folders, home)
-        if path.resolve().is_relative_to(root_of(folder) or folder)
+        if setups.stays_in(path, root_of(folder) or folder)
     ]
+    listed = [Instructions(path, own=True) for layer in own for path in _named(layer, folders, home)]
+    denied = [rule for layer in own + local for rule in _denied(layer)]
     lending = Lending(_takes, partial(_loan, variable(store, "CONFIG")))
     return Setup(
-        instructions=setups.plain(found),
+        instructions=setups.plain(found) + listed,
         nested=tuple(names),
-        skills=setups.skills_in([root]) + setups.skills_in([home, *folders], *skill_folders),
+        nested_first=True,
+        skills=setups.skills_in([root], grouped=True)
+        + setups.skills_in([home, *folders], *skill_folders, grouped=True),
+        skills_off=[rule[6:-1] for rule in denied if rule.startswith("skill(")],
         # It starts a project's servers without asking, which is no approval.
         servers=[
             *(server for layer in own for server in _servers(layer, approved=True)),
             *(server for layer in local for server in _servers(layer, approved=False)),
         ],
-        deny_rules=[rule for layer in own + local for rule in _denied(layer)],
+        deny_rules=denied,
         lending=None if given(store, "CONFIG") else lending,  # the variable names only one file
     )
 

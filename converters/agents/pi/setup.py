@@ -24,9 +24,9 @@ def setup(store: Store, folder: Path) -> Setup:
     roots = [store.root, folder / ".pi"] if trusted else [store.root]
     for root in roots:  # so that a mistake in these is noted
         json_file(root / "settings.json", Allows.PLAIN)
-    skills = setups.skills_in([*roots, paths.home(store.env) / ".agents"])
+    skills = setups.skills_in([*roots, paths.home(store.env) / ".agents"], grouped=True)
     if trusted:
-        skills += setups.skills_in(setups.from_root(folder), ".agents")
+        skills += setups.skills_in(setups.from_root(folder), ".agents", grouped=True)
     found = [
         servers.with_braces(server)
         for root in roots

@@ -12,6 +12,7 @@ from converters.agents.kit.configs import json_file, strings, table
 from converters.agents.kit.servers import Server
 from converters.agents.kit.setups import Lending, Loan, Setup
 from converters.agents.qwen import settings
+from converters.agents.qwen.unattended import unattended
 from converters.edits.git import root_of
 from converters.support import paths
 
@@ -20,20 +21,19 @@ def setup(store: Store, folder: Path) -> Setup:
     home, repository = settings.home(store.env), root_of(folder)
     root = repository or folder
     own, local = settings.in_folder(home), settings.in_folder(folder / ".qwen")
-    chosen = strings(local, "context", "fileName") or strings(own, "context", "fileName")
-    names = tuple(Path(name).name for name in chosen) or ("QWEN.md", "AGENTS.md")
+    trusted = not unattended().would_ask_trust(store, folder)
+    chosen = strings(local if trusted else {}, "context", "fileName") or strings(own, "context", "fileName")
+    names = setups.downward(chosen or ["QWEN.md", "AGENTS.md"])
     # It looks one folder above the repository, or without one above the home folder.
     top = (repository or paths.home(store.env)).parent
     folders = [above for above in setups.from_top(folder) if above not in top.parents]
-    instructions = setups.importing(
-        [
-            *setups.existing([home, *folders], *names),
-            *setups.existing([root] if repository else [], ".qwen/QWEN.local.md"),
-        ]
-    )
-    instructions += setups.plain(
-        setups.below(home / "rules", ".md") + setups.below(root / ".qwen/rules", ".md")
-    )
+    instructions = setups.importing(setups.existing([home], *names), paths.home(store.env))
+    rules = setups.below(home / "rules", ".md", links=False)
+    if trusted:
+        extra = setups.existing([root] if repository else [], ".qwen/QWEN.local.md")
+        instructions += setups.importing(setups.existing(folders, *names) + extra)
+        rules += setups.below(root / ".qwen/rules", ".md", links=False)
+    instructions += setups.scoped(setups.unlinked(rules), "paths")
     if settings.setting(store.env, str(folder), "memory", "enableManagedAutoMemory") is not False:
         project = store.root / "projects" / paths.dashed(str(root))
         instructions += setups.memories(store.root / "memories/MEMORY.md", project / "memory/MEMORY.md")
@@ -49,6 +49,7 @@ def setup(store: Store, folder: Path) -> Setup:
             *setups.skills_in([home, paths.home(store.env) / ".agents"]),
             *setups.skills_in([folder], ".agents", ".qwen"),
         ],
+        skills_off=strings(own, "skills", "disabled") + strings(local, "skills", "disabled"),
         servers=[replace(server, enabled=False) if server.name in off else server for server in found],
         deny_rules=[
             rule
