@@ -11,7 +11,7 @@ _SECRET_NAME = re.compile(
         \.env(?:[._-][^/]*)? | \.envrc | \.dev\.vars | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
         | id_(?:rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]* | kubeconfig
         | \.?(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt|xml))?
-        | (?:service[_-]?account|client_secret)[^/]*\.json
+        | (?:(?:service[_-]?account|client_secret)[^/]*|oauth_creds)\.json | \.[^/]+/(?:[^/]+/)*auth\.json
         | [^/]*\.(?:env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate)
         | \.(?:ssh|aws|gnupg|kube)/.* | \.docker/config\.json
     )$""",
