@@ -35,7 +35,7 @@ from converters.ir import (
 )
 from converters.marks import is_handshake
 from converters.support.files import publish
-from tray import verdicts
+from tray.words import verdicts
 from watcher.core import Core
 from watcher.handoff import steps
 from watcher.sessions import json_fields

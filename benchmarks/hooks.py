@@ -17,7 +17,7 @@ from converters.agents.kit.hooks import RECORDER, command
 from tests.lab import Lab
 from tests.lab.drivers.common import INSTALLED
 from tests.transcripts import Transcript
-from watcher.home import connections
+from watcher.hooks import connections
 
 ROUNDS = 200
 KILLS = 10

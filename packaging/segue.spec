@@ -17,7 +17,7 @@ def modules_in(folder):
 
 # Agents and commands are imported by name, which the analysis cannot follow.
 hidden = [*modules_in("converters/agents"), *modules_in("tray/cli")]
-data = [(str(ROOT / "watcher/home/settings.toml"), "watcher/home"), (str(ROOT / "LICENSE"), "."), *copy_metadata("segue")]
+data = [(str(ROOT / "watcher/settings/template.toml"), "watcher/settings"), (str(ROOT / "LICENSE"), "."), *copy_metadata("segue")]
 # What `segue connect` copies into the agents.
 scripts = [*ROOT.glob("converters/agents/*/hooks_plugin.*"), *ROOT.glob("converters/agents/kit/hooks_record.*")]
 scripts += ROOT.glob("converters/agents/*/unattended_*")  # and what a launch names

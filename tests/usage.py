@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from converters.agents import built_in
 from converters.support.times import stamp
-from watcher.home import connections
+from watcher.hooks import connections
 
 from .samples import store_of
 

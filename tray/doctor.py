@@ -23,9 +23,10 @@ from tray.desktop.terminals import find_terminal
 from tray.launchers import preferred_terminal
 from watcher.core import Core
 from watcher.daemon import heartbeat
-from watcher.home import logs, paths, settings
-from watcher.home.catalog import Catalog
+from watcher.home import logs, paths
 from watcher.home.records import set_aside_files
+from watcher.settings import settings_file
+from watcher.settings.catalog import Catalog
 
 
 class AgentReport(Struct, frozen=True):
@@ -138,7 +139,7 @@ def _unknown_records(agent: Agent, refs: list[Ref]) -> int:
 
 def _settings() -> Check:
     path = paths.settings_file()
-    if problem := settings.load(remember=False, look_on_disk=True)[1]:
+    if problem := settings_file.load(remember=False, look_on_disk=True)[1]:
         return Check("settings", "fault", str(path), str(problem))
     return Check("settings", "working", str(path) if path.exists() else "the defaults")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from converters.errors import SegueError
 from watcher.handoff.steps import Command
 from watcher.home import launches
-from watcher.home.settings import Settings
+from watcher.settings.shape import Settings
 
 
 class NotStartedError(SegueError):

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from tray import events
+from tray.words import events
 from watcher.daemon.autopilot.runner import Autopilot
 from watcher.daemon.events import Events, Subscriber
 from watcher.daemon.handovers import Handovers, Outcome
 from watcher.daemon.listener import Listener
 from watcher.daemon.notify import Notify
 from watcher.export.listener import Exporter
-from watcher.home.catalog import Catalog
+from watcher.settings.catalog import Catalog
 
 if TYPE_CHECKING:
     from watcher.core import Core

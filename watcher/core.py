@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from watcher.handoff.report import TaskReport
     from watcher.handoff.steps import Command, Launcher, Order, Placement, Plan
     from watcher.handoff.unpacking import Unpacking
-    from watcher.home.connections import Connection, Removal
     from watcher.home.records import Handoff
+    from watcher.hooks.connections import Connection, Removal
+    from watcher.search.finding import Progress, Search
     from watcher.sessions.accounts import Account
-    from watcher.sessions.search import Progress, Search
 
 T = TypeVar("T")
 
@@ -90,7 +90,7 @@ class Core(Context):
     def searching(self, progress: "Progress | None" = None) -> "Iterator[Search]":
         """Over every session as it is now."""
         from watcher.home import paths
-        from watcher.sessions.search import Search
+        from watcher.search.finding import Search
 
         path = None if self.read_only else paths.search_file()
         tasks = {h.target.key: self.lineage.task(h.target.key) for h in self.lineage.handoffs}
@@ -134,7 +134,7 @@ class Core(Context):
 
     def propose_order(self, to: tuple[str, ...] | None, *, at_reset: bool | None) -> None:
         """Change the standing order for this action only, to say what it would do."""
-        from watcher.home.standing_order import amended
+        from watcher.settings.standing_order import amended
 
         order = amended(self.settings.auto, to, at_reset=at_reset)
         self.settings = self.catalog.settings = replace(self.settings, auto=order)
@@ -226,7 +226,7 @@ class Core(Context):
 
     def connections(self, names: Sequence[str] = ()) -> "list[Connection]":
         """Of the named agents' accounts; with no name, of all that can be connected."""
-        from watcher.home import connections
+        from watcher.hooks import connections
 
         if not names:
             return connections.available(self.catalog)
@@ -234,11 +234,11 @@ class Core(Context):
         return [connections.connection(self.catalog.agent(store.agent), store) for store in stores]
 
     def connect(self, label: str) -> "Connection":
-        from watcher.home import connections
+        from watcher.hooks import connections
 
         return connections.connect(self.catalog.agent(label), self.catalog.store(label))
 
     def disconnect(self, label: str) -> "Removal":
-        from watcher.home import connections
+        from watcher.hooks import connections
 
         return connections.disconnect(self.catalog.agent(label), self.catalog.store(label))

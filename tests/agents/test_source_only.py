@@ -19,7 +19,8 @@ from tests.lab.scenarios import RUNNING
 from tests.table import SOURCE_ONLY
 from watcher.core import Core
 from watcher.daemon.autopilot import cases, decision
-from watcher.home import connections, settings
+from watcher.hooks import connections
+from watcher.settings import shape
 
 READ_ONLY = [*SOURCE_ONLY, "opencode"]
 
@@ -73,7 +74,7 @@ def test_as_a_target_it_is_started_on_a_brief_and_only_when_asked(name, home):
 @pytest.mark.parametrize("name", READ_ONLY)
 def test_the_autopilot_leaves_its_limit_alone(name):
     session_of(name, "usage-limit")
-    order = settings.Auto(to=("claude",), grace_seconds=0)
+    order = shape.Auto(to=("claude",), grace_seconds=0)
     with Core(dict(os.environ)) as core:
         status = core.find("last", agrees=lambda _: True)
         case = cases.gather(core, status, [], now := status.updated_at + 1).case

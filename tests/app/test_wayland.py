@@ -7,7 +7,7 @@ import pytest
 from tests.desktop.screen import PATIENCE
 from tests.desktop.wayland import Gnome, Plasma, Sway
 from tests.lab import wait_until
-from watcher.home import mutes
+from watcher.settings import mutes
 
 from .person import Person
 

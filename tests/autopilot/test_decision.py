@@ -20,7 +20,7 @@ from watcher.daemon.autopilot.decision import (
     Wait,
     decide,
 )
-from watcher.home.settings import Auto
+from watcher.settings.shape import Auto
 
 AGENTS = ("a", "b", "c")
 REASONS = ("usage-limit", "overloaded", "auth", "killed", "cancelled")

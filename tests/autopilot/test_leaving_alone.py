@@ -13,14 +13,15 @@ from msgspec.structs import replace
 from converters.support import processes
 from tests.transcripts import Transcript
 from tests.watcher.test_alerts import configure
-from tray import events
 from tray.ui.autopilot import Notices
+from tray.words import events
 from watcher.core import Core
 from watcher.daemon.autopilot.runner import Autopilot
 from watcher.daemon.listener import View
 from watcher.handoff import stop
-from watcher.home import journal, mutes, standing_order
+from watcher.home import journal
 from watcher.home.records import Records
+from watcher.settings import mutes, standing_order
 
 HOUR = 3600
 TO_PI = 'to = ["pi", "qwen"]'

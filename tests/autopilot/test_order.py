@@ -14,7 +14,7 @@ from tests.cli.test_faults import KILLED_AT
 from tests.lab import wait_until
 from tests.transcripts import Transcript
 from tests.watcher.test_alerts import configure
-from tray import events
+from tray.words import events
 from watcher.daemon.events import Events
 from watcher.daemon.notify import Notify
 from watcher.home import journal, paths

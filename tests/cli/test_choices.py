@@ -13,15 +13,16 @@ from tests.watcher.conftest import world  # noqa: F401
 from tests.watcher.test_alerts import configure
 from watcher.daemon.autopilot.runner import Autopilot
 from watcher.export.listener import Exporter
-from watcher.home import paths, settings, standing_order
+from watcher.home import paths
 from watcher.home.records import Records
+from watcher.settings import parsing, settings_file, shape, standing_order
 
 ORDER = '# Mine.\n[auto]\nto = ["codex"]  # the cheap one\n'
 TOKEN = "Zq7madeUp9Kx"
 
 
 def in_force():
-    loaded = settings.load()[0]
+    loaded = settings_file.load()[0]
     return standing_order.is_on(loaded.auto), loaded.ignore.projects
 
 
@@ -158,16 +159,16 @@ def test_a_fresh_file_keeps_what_was_ignored(segue, file):
 
 def test_a_stale_copy_switches_nothing_back_on(file):
     configure(f'mask_secrets = false\nwith_mcp = true\n{ORDER}[notify]\ncommand = "true"\n')
-    settings.load()
+    settings_file.load()
     configure(f'carry_instructions = false\n{ORDER}enabled = flase\n[ignore]\nprojects = [\n"/new",\n]\n')
-    loaded = settings.load()[0]
+    loaded = settings_file.load()[0]
     assert (loaded.mask_secrets, loaded.with_mcp, loaded.carry_instructions) == (True, False, False)
     assert (in_force(), loaded.notify.command) == ((False, ("/new",)), ())
 
 
 def test_a_stale_copy_exports_nothing(world):  # noqa: F811
     configure('export.endpoint = "http://127.0.0.1:9"')
-    settings.load()
+    settings_file.load()
     configure("oops")
     with mock.patch("watcher.export.sender.Sender") as sender:
         world.start(Exporter(print))
@@ -188,8 +189,8 @@ def test_the_commands_change_what_was_written_by_hand(segue, home, written):
     segue("ignore", "--project", "/c", "--agent", "qwen")
     segue("auto", "off")
     text = paths.settings_file().read_text()
-    parsed = settings.parse(text.encode(), home)[0]
-    assert (parsed.ignore, parsed.auto.enabled) == (settings.Ignore(("/b", "/c"), ("qwen",)), False)
+    parsed = parsing.parse(text.encode(), home)[0]
+    assert (parsed.ignore, parsed.auto.enabled) == (shape.Ignore(("/b", "/c"), ("qwen",)), False)
     assert "# why" in text
 
 
@@ -242,8 +243,8 @@ def test_a_moments_trouble_does_not_make_it_a_new_order(file, world):  # noqa: F
     ],
 )
 def test_no_mistake_shows_a_token(text):
-    settings.ensure_file().write_bytes(text.replace("TOKEN", TOKEN).encode("cp1252"))
-    told = str(settings.load(look_on_disk=True)[1])
+    settings_file.ensure_file().write_bytes(text.replace("TOKEN", TOKEN).encode("cp1252"))
+    told = str(settings_file.load(look_on_disk=True)[1])
     assert (", line " in told, TOKEN[:4] in told) == (True, False), told
 
 

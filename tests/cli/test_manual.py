@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from tray.cli.root import cli
-from watcher.home.settings import Settings
+from watcher.settings.shape import Settings
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = (ROOT / "docs/commands.md").read_text(encoding="utf-8")

@@ -16,7 +16,7 @@ from tests.converters.test_secrets import TOKEN
 from tests.lab import PROMPT
 from tests.transcripts import Transcript
 from watcher.home import paths
-from watcher.sessions import search_reading
+from watcher.search import search_reading
 
 
 def found(segue, *words):

@@ -13,8 +13,8 @@ from tests.bundles.machines import TOKEN, segue, write
 from tests.transcripts import REFUSAL, Transcript
 from watcher.export import payload
 from watcher.home import paths
-from watcher.home.export_endpoint import logs_url
 from watcher.home.records import Records
+from watcher.settings.export_endpoint import logs_url
 
 from .conftest import parsed
 

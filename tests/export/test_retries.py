@@ -8,8 +8,8 @@ import pytest
 
 from watcher.export import outbox, posting
 from watcher.export.sender import Sender
-from watcher.home.catalog import Catalog
-from watcher.home.settings import Export, Settings
+from watcher.settings.catalog import Catalog
+from watcher.settings.shape import Export, Settings
 
 
 def one_round(endpoint, *bodies):

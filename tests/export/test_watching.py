@@ -16,7 +16,8 @@ from tests.bundles.machines import segue
 from tests.lab import wait_until
 from tests.transcripts import Transcript
 from watcher.export import outbox
-from watcher.home import paths, settings
+from watcher.home import paths
+from watcher.settings import settings_file
 
 
 def configure(endpoint, more=""):
@@ -135,7 +136,7 @@ def test_an_outbox_from_a_newer_segue_is_refused_and_left_alone():
 @pytest.mark.parametrize("endpoint", ["http://collector.example", "collector"])
 def test_an_unsafe_endpoint_is_a_mistake_in_the_settings(endpoint):
     configure(endpoint)
-    loaded, mistake = settings.load()
+    loaded, mistake = settings_file.load()
     assert (loaded.export.endpoint, "line 2, at `export.endpoint`" in str(mistake)) == ("", True)
 
 

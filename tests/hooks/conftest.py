@@ -9,7 +9,7 @@ import pytest
 from converters.agents import built_in
 from converters.agents.kit.hooks import RECORDER, command
 from tests.desktop.fixtures import desktop, start_desktop  # noqa: F401
-from watcher.home import connections
+from watcher.hooks import connections
 
 if sys.platform == "win32":
     collect_ignore_glob = ["test_*.py"]

@@ -13,7 +13,8 @@ from tests import samples
 from tests.hooks.conftest import Account
 from tests.watcher.conftest import World
 from watcher.core import Core
-from watcher.sessions import evidence, hook_evidence, hook_reports
+from watcher.hooks import hook_reports
+from watcher.sessions import evidence, hook_evidence
 from watcher.sessions.state import Reported, judge
 
 NOW = 1_000_000

@@ -13,7 +13,8 @@ from converters.agents.hermes import hooks_config
 from converters.errors import SegueError
 from tests.hooks.conftest import Account, snapshot
 from tests.lab.drivers.common import write
-from watcher.home import connections, paths
+from watcher.home import paths
+from watcher.hooks import connections
 
 CONNECTABLE = [agent for agent in BUILT_IN if built_in(agent).hooks]
 THEIRS = {"hooks": [{"type": "command", "command": "say 'fertig ✓'"}]}

@@ -41,7 +41,7 @@ ASKING = {
 EVIDENCE = """
 import os, sys, time, msgspec
 from watcher.core import Core
-from watcher.sessions import hook_reports
+from watcher.hooks import hook_reports
 with Core(os.environ) as core:
     status = core.find(sys.argv[1])
     if sys.argv[2:]:

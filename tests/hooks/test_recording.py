@@ -16,8 +16,8 @@ from converters.support import processes
 from converters.support.times import stamp
 from tests.hooks.conftest import Account, snapshot
 from watcher.home import paths
-from watcher.sessions import hook_reports
-from watcher.sessions.hook_reports import Window
+from watcher.hooks import hook_reports
+from watcher.hooks.hook_reports import Window
 
 NO_PROCESS = 999_999_999
 STAND_IN = """

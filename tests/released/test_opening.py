@@ -6,15 +6,16 @@ from pathlib import Path
 import pytest
 
 from tests.bundles.machines import repository, segue, unpack
-from watcher.home import journal, paths, settings
+from watcher.home import journal, paths
 from watcher.home.records import FORMAT, Records
+from watcher.settings import settings_file
 
 FIRST = Path(__file__).with_name("0.1.0")
 SOURCE = "claude:11111111-2222-4333-8444-555555555555"
 
 
 def test_the_first_releases_settings():
-    loaded, doubts = settings.parse((FIRST / "settings.toml").read_bytes(), Path("settings.toml"))
+    loaded, doubts = settings_file.parse((FIRST / "settings.toml").read_bytes(), Path("settings.toml"))
     assert doubts is None
     assert (loaded.prefer, loaded.terminal) == (("codex", "claude@work"), ("wezterm", "start", "--"))
     assert (loaded.first_prompt, loaded.budget, loaded.agents["claude"].budget) == (False, 80000, 100000)
@@ -49,23 +50,23 @@ def test_the_first_releases_records_read_as_they_are_and_are_migrated_by_a_write
 @pytest.mark.parametrize(("release", "enabled"), [("5064554", True), ("c3e3ca0", False)])
 def test_choices_move_out_of_the_records(release, enabled, mode):
     """Each release ran `ignore --project /srv/café --agent qwen`, and the later one `auto on` and `auto off`."""
-    file = settings.ensure_file()
+    file = settings_file.ensure_file()
     paths.data_folder().mkdir(parents=True)
     records = Path(shutil.copy(FIRST.with_name(release) / "records.sqlite", paths.data_folder()))
     shutil.copy(FIRST.with_name("c3e3ca0") / "settings.toml", file)
     file.chmod(mode)
     before = file.read_bytes()
-    chosen = settings.Settings(
-        ignore=settings.Ignore(("/srv/café",), ("qwen",)), auto=settings.Auto(enabled, ("codex",))
+    chosen = settings_file.Settings(
+        ignore=settings_file.Ignore(("/srv/café",), ("qwen",)), auto=settings_file.Auto(enabled, ("codex",))
     )
-    assert (settings.load(remember=False)[0], file.read_bytes()) == (chosen, before)
+    assert (settings_file.load(remember=False)[0], file.read_bytes()) == (chosen, before)
     segue("list")
-    assert (settings.parse(file.read_bytes(), file)[0] == chosen) == (mode == 0o600)
+    assert (settings_file.parse(file.read_bytes(), file)[0] == chosen) == (mode == 0o600)
     segue("ignore", "--agent", "qwen", "--off")
-    assert settings.load()[0].ignore.agents == ()
+    assert settings_file.load()[0].ignore.agents == ()
     records.unlink()
-    assert settings.load()[0].auto == chosen.auto
-    assert settings.load()[0].ignore.projects == ("/srv/café",)
+    assert settings_file.load()[0].auto == chosen.auto
+    assert settings_file.load()[0].ignore.projects == ("/srv/café",)
 
 
 def test_the_first_releases_bundle(tmp_path):

@@ -11,7 +11,8 @@ from watcher.daemon.alerts import Alerts
 from watcher.handoff import cautions
 from watcher.handoff.steps import Order
 from watcher.handoff.targets import for_source, rank
-from watcher.home import launches, mutes, paths
+from watcher.home import launches, paths
+from watcher.settings import mutes
 
 
 def configure(text):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.app.sessions import codex
 from tests.usage import install, report_claude, rollout
-from tray import handover_words
+from tray.words import handover_words
 from watcher.daemon import trust_answers
 from watcher.daemon.handovers import Handovers
 from watcher.handoff import stop

@@ -10,25 +10,26 @@ from converters.agents import plugins
 from converters.agents.custom import custom_agent
 from converters.errors import SegueError
 from tests.bundles.machines import segue
-from watcher.home import paths, settings
+from watcher.home import paths
+from watcher.settings import parsing, settings_file, shape
 
 
 def parse(text, encoding="utf-8"):
-    return settings.parse(text.encode(encoding), Path("settings.toml"))[0]
+    return parsing.parse(text.encode(encoding), Path("settings.toml"))[0]
 
 
 def loaded(text, encoding="utf-8"):
     """The settings in force, and each doubt without the file's name."""
-    path = settings.ensure_file()
+    path = settings_file.ensure_file()
     path.write_bytes(text.encode(encoding))
-    given, warning = settings.load()
-    assert warning is None or isinstance(warning, settings.SettingsWarning), warning
+    given, warning = settings_file.load()
+    assert warning is None or isinstance(warning, parsing.SettingsWarning), warning
     return given, str(warning or "").replace(f"{path}, ", "").splitlines()
 
 
 def test_the_commented_file_gives_the_defaults_and_every_example_in_it_is_valid():
-    text = settings.ensure_file().read_text()
-    assert parse(text) == settings.Settings()
+    text = settings_file.ensure_file().read_text()
+    assert parse(text) == shape.Settings()
     examples = re.sub(r"(?m)^#(?=[\w\[])", "", text).replace('terminal = "kitty"\n', "")
     assert parse(examples).agents["grok"].command[-1] == "{prompt}"
 
@@ -100,7 +101,7 @@ AIDER = '[agents.aider]\ncommand = "aider {prompt}"'
     ],
 )
 def test_what_can_mean_only_one_thing_is_accepted(home, written, meant):
-    expected = msgspec.convert(tomllib.loads(meant.replace("<home>", str(home))), settings.Settings)
+    expected = msgspec.convert(tomllib.loads(meant.replace("<home>", str(home))), shape.Settings)
     assert loaded(written) == (expected, [])
 
 
@@ -161,11 +162,11 @@ def test_the_command_prints_each_doubt_looks_on_disk_and_succeeds():
 
 
 def test_the_last_good_settings_outlive_the_process():
-    path = settings.ensure_file()
+    path = settings_file.ensure_file()
     path.write_text("budget = 9000")
-    assert settings.load() == (settings.Settings(budget=9000), None)
+    assert settings_file.load() == (shape.Settings(budget=9000), None)
     path.write_text("budget = ")
-    given, mistake = settings.load()
+    given, mistake = settings_file.load()
     assert (given.budget, "line 1" in str(mistake)) == (9000, True)
 
 

@@ -9,12 +9,13 @@ from msgspec import to_builtins
 from converters.errors import SegueError
 from converters.support.times import stamp
 from converters.text import one_line
-from tray import events, words
+from tray import words
 from tray.cli import options
 from tray.cli.output import can_ask, print_json, progress, say, tell, warn
 from tray.cli.working import working
+from tray.words import events
 from watcher.core import Core
-from watcher.home import settings, standing_order
+from watcher.settings import settings_file, standing_order
 
 if TYPE_CHECKING:
     from watcher.handoff.report import TaskReport
@@ -40,7 +41,7 @@ def auto(wish: str, to: str | None, *, at_reset: bool | None, yes: bool, as_json
             _switch_on(core, to, at_reset=at_reset, quiet=as_json, asking=can_ask() and not (yes or as_json))
         elif wish == "off":
             standing_order.switch_off()
-        order = settings.load()[0].auto
+        order = settings_file.load()[0].auto
         on = standing_order.is_on(order)
         since = standing_order.since(order, core.records.notes()) if on else None
         watching = _a_watcher_runs()

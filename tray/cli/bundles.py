@@ -100,9 +100,9 @@ def unpack(file: str, *, apply: bool, no_launch: bool, yes: bool, as_json: bool,
 
     FILE is what `pack` wrote, or - for a pipe.
     """
-    from tray import verdicts
     from tray.cli import outcomes
     from tray.next_terminal import NextTerminal
+    from tray.words import verdicts
     from watcher.handoff.steps import Order
     from watcher.handoff.unpacking import Unpacking, reasons_to_wait
 

@@ -17,7 +17,7 @@ from tray.cli.working import working
 
 if TYPE_CHECKING:
     from watcher.core import Core
-    from watcher.home.connections import Connection
+    from watcher.hooks.connections import Connection
 
 _agents = click.argument("agents", nargs=-1, metavar="[AGENT]...", shell_complete=options.complete_agent)
 _STANDING = {"connected": "connected", "pending": "one step left", "disconnected": "not connected"}
@@ -69,7 +69,7 @@ def disconnect(agents: tuple[str, ...], *, as_json: bool) -> None:
 
     With no AGENT, from every one. Changes that you made to a file since are kept.
     """
-    from watcher.home.connections import Removal, chosen_stores
+    from watcher.hooks.connections import Removal, chosen_stores
 
     removals: list[Removal] = []
     with working() as core:

@@ -14,9 +14,9 @@ import click
 from converters.agents import DEMO, write_demo_session
 from converters.errors import SegueError
 from converters.support import files
-from tray import events
 from tray.cli.output import say, tell
 from tray.desktop.environment import has_desktop, own_command
+from tray.words import events
 from watcher.core import Core
 from watcher.daemon.autopilot.runner import Autopilot
 from watcher.daemon.events import Events

@@ -61,7 +61,7 @@ def _masker(core: Core, status: Status) -> Masker:
 
 def _post(core: Core, status: Status, found: list[Checked], endpoint: str, *, as_json: bool) -> None:
     from watcher.export import payload, posting
-    from watcher.home.export_endpoint import logs_url
+    from watcher.settings.export_endpoint import logs_url
 
     url, events = logs_url(endpoint), list(payload.events(status.ref, found))
     sent = batches = dropped = discarded = 0

@@ -9,7 +9,7 @@ from tray import words
 from tray.cli import options
 from tray.cli.output import say
 from tray.cli.working import find, working
-from watcher.home import mutes, settings, standing_order
+from watcher.settings import mutes, settings_file, standing_order
 
 
 @click.command()
@@ -75,6 +75,6 @@ def ignore(project: str | None, agent: str | None, *, off: bool) -> None:
             mutes.ignore_project(os.path.realpath(project), ignored=not off)
         if agent:
             mutes.ignore_agent(agent if off else core.catalog.store(agent).label, ignored=not off)
-        chosen = settings.load()[0].ignore
+        chosen = settings_file.load()[0].ignore
         ignored = chosen.agents + chosen.projects
         say("\n  ".join(["Ignored:", *ignored]) if ignored else "Nothing is ignored.")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from converters.text import one_line
-from tray import launchers, verdicts, words
+from tray import launchers, words
 from tray.cli.output import print_json, progress, say, tell, warn
+from tray.words import verdicts
 from watcher.core import Core
 from watcher.handoff import steps
 from watcher.handoff.cautions import Caution

@@ -54,7 +54,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 def error_text(error: Exception) -> str:
     """What follows `Error: `."""
-    from tray.failures import explain
+    from tray.words.failures import explain
 
     message = printable(explain(error))
     return wrapped(message, len("Error: ")) if sys.stderr.isatty() else message

@@ -18,16 +18,17 @@ from prompt_toolkit.utils import get_cwidth
 
 from converters.errors import SegueError
 from converters.text import printable
-from tray import figures, words
+from tray import words
 from tray.cli.output import progress
 from tray.cli.picker_model import Choice, Picker
 from tray.cli.session_lists import indexing
 from tray.cli.working import working
+from tray.words import figures
 from watcher.core import Core
 from watcher.handoff.steps import Order
 from watcher.handoff.targets import Target
-from watcher.sessions.search import Hit
-from watcher.sessions.search_words import Passage
+from watcher.search.finding import Hit
+from watcher.search.search_words import Passage
 
 Line = StyleAndTextTuples
 

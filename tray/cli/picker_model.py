@@ -12,15 +12,15 @@ from typing import Generic, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from converters import marks
-from tray import verdicts
-from tray.failures import explain
+from tray.words import verdicts
+from tray.words.failures import explain
 from watcher.core import Core
 from watcher.handoff import targets
 from watcher.handoff.steps import Order, Plan
 from watcher.handoff.targets import Target
+from watcher.search.finding import Hit, Search
+from watcher.search.search_words import Passage
 from watcher.sessions.listing import RECENT, Filter
-from watcher.sessions.search import Hit, Search
-from watcher.sessions.search_words import Passage
 from watcher.sessions.state import Status
 
 Q = TypeVar("Q")

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec.structs import replace
 
-from tray import verdicts, words
+from tray import words
 from tray.cli import options, outcomes
 from tray.cli.output import can_ask, print_json, progress, say, tell
 from tray.cli.working import find, working
+from tray.words import verdicts
 from watcher.core import Core
 from watcher.handoff import cautions, refusals
 from watcher.handoff.refusals import Refusal

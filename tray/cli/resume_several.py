@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from converters.errors import SegueError
 from converters.text import printable
-from tray import verdicts, words
+from tray import words
 from tray.cli.output import print_json, progress, say, tell, warn, wrapped
 from tray.cli.working import find, working
-from tray.failures import explain
 from tray.launchers import NotStartedError, command_line
 from tray.next_terminal import NextTerminal
+from tray.words import verdicts
+from tray.words.failures import explain
 from watcher.core import Core
 from watcher.handoff import steps
 from watcher.handoff.steps import Order, Placement, Plan

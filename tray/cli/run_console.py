@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from converters.agents.kit.unattended import OUTPUT
 from tray.desktop.foreground import Child, Signals
-from watcher.home.catalog import Catalog
 from watcher.run.front import Event
+from watcher.settings.catalog import Catalog
 
 if TYPE_CHECKING:
     from watcher.handoff.refusals import Refusal
@@ -37,7 +37,7 @@ class Console:
             self.tell(Event(kind="started", label=label))
 
     def problem(self, refusal: "Refusal") -> str:
-        from tray import verdicts
+        from tray.words import verdicts
 
         return verdicts.problem(refusal, self._catalog)
 
@@ -79,8 +79,8 @@ class Console:
         import click
 
         from converters.text import printable
-        from tray.cli import run_words
         from tray.cli.output import print_json, wrapped
+        from tray.words import run_words
 
         if event.kind == "finished" and not self._headless:
             return

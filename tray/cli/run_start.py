@@ -8,10 +8,11 @@ from typing import NoReturn
 
 from tray.cli.run_console import Console
 from tray.desktop import foreground
-from watcher.home import runs, settings
-from watcher.home.catalog import Catalog
+from watcher.home import runs
 from watcher.run import first
 from watcher.run.first import Wish
+from watcher.settings import settings_file
+from watcher.settings.catalog import Catalog
 
 _HEAD_START = 0.3  # seconds in which the agent has the processor to itself
 
@@ -28,14 +29,14 @@ def start_if_plain(words: Sequence[str]) -> None:
         except Exception as error:
             from converters.text import printable
             from tray.cli.output import wrapped
-            from tray.failures import explain
+            from tray.words.failures import explain
 
             message = f"Error: {printable(explain(error))}"
             sys.exit(wrapped(message) if sys.stderr.isatty() else message)
 
 
 def start(wish: Wish, *, as_json: bool = False) -> NoReturn:
-    loaded, problem = settings.load(remember=False)
+    loaded, problem = settings_file.load(remember=False)
     catalog = Catalog(dict(os.environ), loaded)
     if _is_left_alone(catalog, wish):
         plain = first.untouched(catalog, wish)

@@ -20,7 +20,8 @@ def settings(*, edit: bool) -> None:
 
     The file is made if there is none, with every setting explained.
     """
-    from watcher.home.settings import SettingsWarning, ensure_file, load
+    from watcher.settings.parsing import SettingsWarning
+    from watcher.settings.settings_file import ensure_file, load
 
     path = ensure_file()
     if edit:

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from tray import figures, words
+from tray import words
 from tray.cli import options
 from tray.cli.output import Style, print_json, progress, say, table, wrapped
 from tray.cli.working import working
-from watcher.home import connections
+from tray.words import figures
+from watcher.hooks import connections
 from watcher.sessions.accounts import Account, in_use
 from watcher.sessions.quota import Window
 

@@ -25,7 +25,8 @@ from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.desktop.tray import make_tray
 from tray.launchers import preferred_terminal
-from watcher.home import logs, settings
+from watcher.home import logs
+from watcher.settings import settings_file
 
 _WORKED = "worked"
 _PATIENCE = 90  # seconds for each click
@@ -169,7 +170,7 @@ class _Trial:
 
     def _terminal(self) -> str:
         _instruct("4. A terminal opens, and closes by itself.")
-        preferred = preferred_terminal(settings.load(remember=False)[0])
+        preferred = preferred_terminal(settings_file.load(remember=False)[0])
         with tempfile.TemporaryDirectory() as folder:
             answer = Path(folder, "answer")
             argv = [*environment.own_command(), "doctor", "--answer-trial", str(answer)]

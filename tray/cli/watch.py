@@ -11,19 +11,21 @@ import click
 from converters.errors import SegueError
 from converters.support import files
 from converters.text import printable
-from tray import events, handover_words, listeners, words
+from tray import listeners, words
 from tray.cli import options
 from tray.cli.output import print_json, say, tell, warn
+from tray.words import events, handover_words
 from watcher.core import Core
 from watcher.daemon.handovers import Outcome
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.handoff.lineage import Lineage
-from watcher.home import logs, paths, settings
-from watcher.home.catalog import Catalog
-from watcher.home.export_endpoint import TOKEN_VARIABLE
+from watcher.home import logs, paths
 from watcher.home.journal import Entry
 from watcher.sessions.state import Status
+from watcher.settings import settings_file
+from watcher.settings.catalog import Catalog
+from watcher.settings.export_endpoint import TOKEN_VARIABLE
 
 _OWN_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 
@@ -112,7 +114,7 @@ def _take_login_variables() -> None:
     """Started at login, Segue lacks what the shell sets, and would look where the agents do not."""
     from tray.desktop.environment import login_environment
 
-    catalog = Catalog(os.environ, settings.load(remember=False)[0])
+    catalog = Catalog(os.environ, settings_file.load(remember=False)[0])
     names = [name for agent_id in catalog.ids for name in catalog.agent(agent_id).variables]
     os.environ.update(login_environment([*names, *_OWN_VARIABLES, TOKEN_VARIABLE]))
 

@@ -8,27 +8,29 @@ import time
 from collections.abc import Mapping
 
 from converters.errors import SegueError
-from tray import figures, handover_words, listeners, words
+from tray import listeners, words
 from tray.desktop import autostart, desktop_entry
 from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.desktop.tray import make_tray
-from tray.failures import explain
 from tray.ui import autopilot, menu, notifications
 from tray.ui.clicks import Clicks
 from tray.ui.icon import Mood
 from tray.ui.offers import Offers
+from tray.words import figures, handover_words
+from tray.words.failures import explain
 from watcher.daemon.alerts import Alerts
 from watcher.daemon.handovers import HandedOver, Outcome
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.daemon.trust_answers import TrustAnswers
-from watcher.home import connections, wakeup, wishes
-from watcher.home.catalog import Catalog
+from watcher.home import wakeup, wishes
 from watcher.home.records import set_aside_files
-from watcher.home.settings import SettingsWarning
+from watcher.hooks import connections
 from watcher.sessions import quota
 from watcher.sessions.accounts import in_use
+from watcher.settings.catalog import Catalog
+from watcher.settings.parsing import SettingsWarning
 
 log = logging.getLogger("segue")
 

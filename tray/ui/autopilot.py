@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from tray import events, words
+from tray import words
 from tray.desktop.menu import Entry
 from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.ui.clicks import Clicks
 from tray.ui.offers import Offers
+from tray.words import events
 from watcher.daemon.listener import View
-from watcher.home import journal, mutes, standing_order
-from watcher.home.mutes import Mutes
+from watcher.home import journal
+from watcher.settings import mutes, standing_order
+from watcher.settings.mutes import Mutes
 
 _COUNTDOWN = "countdown"
 _TITLES = {

@@ -7,22 +7,24 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from converters.errors import SegueError
-from tray import launchers, verdicts, words
+from tray import launchers, words
 from tray.desktop import autostart
 from tray.desktop.clipboard_and_files import copy_text, open_file
 from tray.desktop.environment import own_command
 from tray.desktop.notices import Button, Notice
-from tray.failures import explain
 from tray.next_terminal import NextTerminal
+from tray.words import verdicts
+from tray.words.failures import explain
 from watcher.core import Core
 from watcher.daemon import memory
 from watcher.handoff import cautions, refusals
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Command, Launcher, Order, Placement
 from watcher.handoff.stop import StillRunningError, end_by_force
-from watcher.home import logs, paths, settings, standing_order, wakeup, wishes
-from watcher.home.catalog import Catalog
+from watcher.home import logs, paths, wakeup, wishes
 from watcher.sessions.state import Status
+from watcher.settings import settings_file, standing_order
+from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
 
@@ -253,7 +255,7 @@ class Clicks:
         wakeup.poke()
 
     def open_settings(self) -> None:
-        open_file(settings.ensure_file())
+        open_file(settings_file.ensure_file())
 
 
 def _not_resumed(status: Status) -> str:

@@ -3,16 +3,19 @@
 import textwrap
 from collections.abc import Callable, Iterator
 
-from tray import figures, words
+from tray import words
 from tray.desktop.menu import SEPARATOR, Entry
 from tray.ui import autopilot, notifications
 from tray.ui.offers import Offer, Offers
+from tray.words import figures
 from watcher.handoff.targets import has_room
 from watcher.handoff.together import stopped_by_limits
-from watcher.home import connections, mutes, wishes
+from watcher.home import wishes
+from watcher.hooks import connections
 from watcher.sessions.accounts import Account
 from watcher.sessions.quota import limits
 from watcher.sessions.state import Status
+from watcher.settings import mutes
 
 _LISTED = 10  # sessions in a submenu
 _WAY_BACK = 86400  # seconds after a reset for which the way back stays at the top

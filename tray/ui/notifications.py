@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from tray import figures, words
+from tray import words
 from tray.desktop.notices import Button, Notice
 from tray.ui.offers import Offer, Offers
+from tray.words import figures
 from watcher.daemon.alerts import Alert, in_use
 from watcher.daemon.held_up import Unstarted
 from watcher.handoff.targets import Target

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from tray import figures, words
+from tray import words
 from tray.ui.clicks import Clicks
+from tray.words import figures
 from watcher.daemon import held_up
 from watcher.daemon.alerts import calls_for_attention
 from watcher.daemon.held_up import Unstarted
@@ -12,10 +13,10 @@ from watcher.daemon.listener import View
 from watcher.daemon.trust_answers import TrustAnswers
 from watcher.handoff import targets
 from watcher.handoff.targets import Target
-from watcher.home import mutes
-from watcher.home.mutes import Mutes
 from watcher.sessions.accounts import Account, accounts
 from watcher.sessions.state import Status
+from watcher.settings import mutes
+from watcher.settings.mutes import Mutes
 
 Offer = tuple[str, Callable[[], None]]  # a label, and what a click on it does
 

@@ -12,12 +12,12 @@ from watcher.daemon.held_up import Unstarted
 from watcher.daemon.listener import View
 from watcher.handoff.lineage import Lineage
 from watcher.home import wishes
-from watcher.home.catalog import Catalog
-from watcher.home.mutes import Mutes
 from watcher.sessions import quota
 from watcher.sessions.pace import Pace
 from watcher.sessions.quota import Window
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
+from watcher.settings.mutes import Mutes
 
 Kind = Literal["interrupted", "usage", "reset", "bring-back", "woke", "waiting", "not-started"]
 

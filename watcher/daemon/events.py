@@ -12,8 +12,8 @@ from watcher.daemon.listener import Listener, View
 from watcher.handoff.lineage import Lineage
 from watcher.home import journal
 from watcher.home.journal import Entry
-from watcher.home.mutes import Mutes
 from watcher.sessions.state import Status
+from watcher.settings.mutes import Mutes
 
 Subscriber = Callable[[Sequence[Entry], View], None]
 

@@ -17,11 +17,11 @@ from watcher.handoff.cautions import Caution
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Order, Place, Placement
 from watcher.home import locks, logs, runs, wishes
-from watcher.home.catalog import Catalog
 from watcher.home.wishes import Wish
 from watcher.sessions.evidence import owner_of
 from watcher.sessions.quota import limits
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
 

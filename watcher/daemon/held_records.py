@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage, link_seeded
-from watcher.home.catalog import Catalog
 from watcher.home.records import DamagedRecordsError, Records, set_aside_files
+from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
 

@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from watcher.daemon.listener import View
 from watcher.home import launches
-from watcher.home.mutes import Mutes
 from watcher.home.records import Handoff
 from watcher.sessions.state import Status
+from watcher.settings.mutes import Mutes
 
 _TO_START = 30  # seconds
 _NEWS = 86400  # seconds after its launch for which a placement that never started is worth telling

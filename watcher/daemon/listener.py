@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage
-from watcher.home.catalog import Catalog
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 
 class View(Struct, frozen=True):

@@ -13,10 +13,11 @@ import msgspec
 from converters.errors import SegueError
 from converters.support import programs
 from watcher.daemon.listener import View
-from watcher.home import logs, settings
-from watcher.home.catalog import Catalog
+from watcher.home import logs
 from watcher.home.journal import Entry
-from watcher.home.mutes import Mutes
+from watcher.settings.catalog import Catalog
+from watcher.settings.mutes import Mutes
+from watcher.settings.text import words
 
 log = logging.getLogger("segue")
 
@@ -83,7 +84,7 @@ def run_command(catalog: Catalog, event: Event) -> None:
     """No error repeats any word of it: even the first could hold a token."""
     import subprocess
 
-    program, *arguments = settings.words(catalog.settings.notify.command)
+    program, *arguments = words(catalog.settings.notify.command)
     found = programs.which(catalog.expanded(program), catalog.env)
     if found is None:
         raise SegueError("Its program is not on the PATH.", "Check notify.command in the settings.")

@@ -22,11 +22,12 @@ from watcher.daemon.leader import Leadership
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.observer import Observer
 from watcher.daemon.tracker import NEWEST, Tracker
-from watcher.home import logs, paths, settings, wakeup
-from watcher.home.catalog import Catalog
-from watcher.sessions import hook_reports
+from watcher.home import logs, paths, wakeup
+from watcher.hooks import hook_reports
 from watcher.sessions.index import Index
 from watcher.sessions.state import Status
+from watcher.settings import settings_file
+from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
 
@@ -105,7 +106,7 @@ class Service:
     def start(self) -> None:
         self._index = Index(paths.index_file())
         self._edit_hashes = EditHashes()
-        self._moved("settings", settings.revision())
+        self._moved("settings", settings_file.revision())
         self._tracker = Tracker(self._load_catalog(), self._index, self._records, self._clock)
         self._tracker.on_change, self._tracker.on_write = self._changes.append, self._written
         self._tracker.on_edit = self._edited
@@ -162,7 +163,7 @@ class Service:
         lost |= abs(skew - self._skew) > 5  # the machine slept, or its clock was set
         self._skew = skew
         self._stirred |= lost or bool(changed)
-        if reread := self._moved("settings", settings.revision()):
+        if reread := self._moved("settings", settings_file.revision()):
             self._tracker.catalog = self._load_catalog()
             self._each(lambda listener: listener.problem(self._mistake))
             self._discovery_due = 0
@@ -237,7 +238,7 @@ class Service:
         return before != stamp
 
     def _load_catalog(self) -> Catalog:
-        loaded, mistake = settings.load()
+        loaded, mistake = settings_file.load()
         if mistake:
             log.warning("%s", mistake)
         self._mistake = mistake

@@ -17,11 +17,11 @@ from converters.support.files import fingerprint
 from watcher.daemon.alerts import FIRST_RUN, old_history_note
 from watcher.daemon.follower import Follower
 from watcher.daemon.held_records import HeldRecords
-from watcher.home.catalog import Catalog
 from watcher.sessions.evidence import look, refreshed
 from watcher.sessions.hook_evidence import is_answered, note_gone_at_approval
 from watcher.sessions.index import Index
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
 

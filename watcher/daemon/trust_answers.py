@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from watcher.handoff.permissions import would_ask_trust
 from watcher.home import logs
-from watcher.home.catalog import Catalog
+from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from watcher.daemon.listener import Listener, View
 from watcher.handoff.lineage import Lineage
-from watcher.home.catalog import Catalog
-from watcher.home.mutes import Mutes
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
+from watcher.settings.mutes import Mutes
 
 if TYPE_CHECKING:
     from watcher.export.sender import Sender

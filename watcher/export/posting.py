@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from http.client import HTTPException
 
 from converters.errors import SegueError
-from watcher.home.export_endpoint import TOKEN_VARIABLE, is_loopback
+from watcher.settings.export_endpoint import TOKEN_VARIABLE, is_loopback
 
 _PATIENCE = 15  # seconds
 _MAX_ANSWER = 1 << 16

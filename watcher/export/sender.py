@@ -20,10 +20,10 @@ from watcher.export.outbox import Outbox
 from watcher.handoff.history import task_masker
 from watcher.handoff.lineage import Lineage
 from watcher.home import locks, logs
-from watcher.home.catalog import Catalog
-from watcher.home.export_endpoint import logs_url
 from watcher.home.records import Records
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
+from watcher.settings.export_endpoint import logs_url
 
 log = logging.getLogger("segue")
 

@@ -6,8 +6,8 @@ from converters.agents.kit.models import window_in_error
 from watcher.handoff import tasks
 from watcher.handoff.context import Context
 from watcher.handoff.steps import Order
-from watcher.home.settings import AgentSettings
 from watcher.sessions.state import Status
+from watcher.settings.shape import AgentSettings
 
 LEAST = 2000  # tokens. Where a history this short overflows, the history is not the cause
 

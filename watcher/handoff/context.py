@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage, link_seeded
-from watcher.home import paths, settings
-from watcher.home.catalog import Catalog
+from watcher.home import paths
 from watcher.home.records import Records
 from watcher.sessions.evidence import survey
 from watcher.sessions.index import Index
 from watcher.sessions.state import Status
+from watcher.settings import settings_file
+from watcher.settings.catalog import Catalog
 
 if TYPE_CHECKING:
-    from watcher.home.mutes import Mutes
+    from watcher.settings.mutes import Mutes
 
 _RECENT = 8 * 86400  # seconds, which cover a weekly limit
 _TO_SHOW_USE = 3  # old sessions of a store to look at, since the newest may be empty or never started
@@ -25,7 +26,7 @@ class Context:
     """For one action on one thread. With `read_only`, it writes none of Segue's own files."""
 
     def __init__(self, env: Mapping[str, str], *, read_only: bool = False) -> None:
-        self.settings, self.settings_problem = settings.load(remember=not read_only)
+        self.settings, self.settings_problem = settings_file.load(remember=not read_only)
         self.warnings = [str(self.settings_problem)] if self.settings_problem else []
         self.catalog = Catalog(env, self.settings)
         self.records = Records()
@@ -54,7 +55,7 @@ class Context:
         return self.lineage
 
     def mutes(self) -> "Mutes":
-        from watcher.home.mutes import Mutes
+        from watcher.settings.mutes import Mutes
 
         try:
             return Mutes(self.catalog, self.records.notes())

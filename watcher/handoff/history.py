@@ -18,9 +18,9 @@ from converters.passes.relocate import relocate
 from converters.secrets import Masker
 from converters.support.files import reading
 from watcher.handoff.lineage import Lineage
-from watcher.home.catalog import Catalog
 from watcher.home.records import Handoff, Side
 from watcher.sessions.masking import masker_after, read_to
+from watcher.settings.catalog import Catalog
 
 # What a successor's own copy of the history lacks, and only joining would have restored.
 _LEFT_BEHIND = ("output-trimmed", "text-trimmed", "turns-reduced", "turns-dropped", "image")

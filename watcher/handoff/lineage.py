@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from converters.agents.contract import Ref
 from converters.errors import SegueError
 from converters.support.paths import same_folder
-from watcher.home.catalog import Catalog
 from watcher.home.records import Handoff, Records, Side
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 _SEED_PATIENCE = 7 * 86400  # seconds for which a seeded target's session is looked for
 

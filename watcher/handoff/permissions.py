@@ -13,7 +13,7 @@ from watcher.handoff.cautions import Caution
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Order
 from watcher.home import paths
-from watcher.home.catalog import Catalog
+from watcher.settings.catalog import Catalog
 
 
 def would_ask_trust(catalog: Catalog, store: Store, cwd: str) -> bool:
@@ -58,7 +58,7 @@ def _obstacle(catalog: Catalog, wanted: Opening) -> str:
     if why := obstacle(agent, wanted):
         return why
     if wanted.unattended and not wanted.headless and agent.hooks:
-        from watcher.home import connections
+        from watcher.hooks import connections
 
         if connections.connection(agent, wanted.store).state == "pending":
             return agent.hooks(wanted.store).pending()  # it would stop at a review of Segue's hook

@@ -12,9 +12,10 @@ from converters.support.paths import inside
 from watcher.handoff import conversations
 from watcher.handoff.context import Context
 from watcher.handoff.history import whole_history
-from watcher.home import journal, runs, standing_order
+from watcher.home import journal, runs
 from watcher.home.journal import Entry
 from watcher.sessions.state import Status
+from watcher.settings import standing_order
 
 _OVERDUE = 600  # seconds after the end of a wait from which nobody is going to act on it
 

@@ -7,12 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from converters.support import programs
-from watcher.home.catalog import Catalog
-from watcher.home.mutes import Mutes
 from watcher.home.records import Handoff
 from watcher.sessions import quota
 from watcher.sessions.quota import Limit, Window
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
+from watcher.settings.mutes import Mutes
 
 _JUST_HANDED = 1800  # seconds for which handed work counts against an account, beyond what its figure shows
 _SHARE = 10  # the per cent of a window that each such session is taken to need

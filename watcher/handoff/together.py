@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from watcher.handoff.lineage import Lineage
-from watcher.home.mutes import Mutes
 from watcher.sessions.state import Status
+from watcher.settings.mutes import Mutes
 
 _SAME_RESET = 600  # seconds by which agents round or misjudge a reset
 _WINDOW = 5 * 3600  # assumed, where a limit names no reset

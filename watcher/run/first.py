@@ -11,7 +11,7 @@ from converters.agents.kit import configs
 from converters.agents.kit.unattended import Opening, among, launch_of, obstacle, reporting
 from converters.errors import SegueError
 from converters.support import programs
-from watcher.home.catalog import Catalog
+from watcher.settings.catalog import Catalog
 
 
 class Wish(Struct, frozen=True, kw_only=True):

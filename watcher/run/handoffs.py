@@ -14,12 +14,12 @@ from watcher.handoff.plan import as_left
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Command, Order, Placement, Plan
 from watcher.handoff.undo import undo
-from watcher.home.settings import Auto
 from watcher.run.front import Event, Front
 from watcher.run.next_agent import Step, choose
 from watcher.run.progress import Progress
 from watcher.sessions import quota
 from watcher.sessions.state import Status
+from watcher.settings.shape import Auto
 
 _SPARE_TRIES = 2  # fruitless launches allowed beyond one for each agent
 

@@ -13,10 +13,11 @@ from converters.agents.contract import Owner, Ref, Store
 from converters.agents.kit.unattended import OUTPUT, among
 from converters.support import files, processes
 from converters.support.paths import same_folder
-from watcher.home.catalog import Catalog
+from watcher.hooks import hook_reports
 from watcher.run.rivals import Rivals
-from watcher.sessions import evidence, hook_reports
+from watcher.sessions import evidence
 from watcher.sessions.state import Status, judge
+from watcher.settings.catalog import Catalog
 
 _CLOCK = 1  # seconds by which an agent may round a time down
 _ANNOUNCED_IN = 1 << 16  # bytes

@@ -15,8 +15,7 @@ from converters.errors import SegueError
 from watcher.core import Core
 from watcher.handoff import commands, stop
 from watcher.handoff.steps import Order
-from watcher.home import launches, standing_order
-from watcher.home.catalog import Catalog
+from watcher.home import launches
 from watcher.home.records import Records
 from watcher.run import turns
 from watcher.run.first import First, Wish
@@ -26,6 +25,8 @@ from watcher.run.next_agent import Step
 from watcher.run.own_session import OwnSession, agents_processes
 from watcher.run.progress import Progress
 from watcher.sessions.state import Status
+from watcher.settings import standing_order
+from watcher.settings.catalog import Catalog
 
 _TICK = 0.5  # seconds
 _IDLE_SHARE = 50  # a look at the store is followed by this many times its length of rest

@@ -8,11 +8,11 @@ from msgspec import Struct
 from converters.agents.contract import Store
 from converters.support import programs
 from converters.support.times import stamp
-from watcher.home.catalog import Catalog
-from watcher.home.mutes import Mutes
 from watcher.sessions import quota
 from watcher.sessions.quota import Limit, Window
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
+from watcher.settings.mutes import Mutes
 
 Standing = Literal["available", "nearly spent", "limited", "ignored", "not installed"]
 

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from converters.agents.contract import Agent, Glance, Owner, Ref, Store
 from converters.errors import SegueError
 from converters.support.files import reading
-from watcher.home.catalog import Catalog
 from watcher.sessions.index import Index
 from watcher.sessions.state import Reported, Status, judge, needs_owner
+from watcher.settings.catalog import Catalog
 
 _MANY = 100  # sessions, from which loading the whole index may be quicker than asking for each
 _JUST_NOW = 60  # seconds in which a session's owner may have written its last words and gone

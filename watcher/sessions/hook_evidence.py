@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from converters.agents.contract import Agent, Glance, Owner, Ref
 from converters.agents.kit import owners
 from converters.support import processes
-from watcher.sessions import hook_reports
-from watcher.sessions.hook_reports import Report
+from watcher.hooks import hook_reports
+from watcher.hooks.hook_reports import Report
 from watcher.sessions.state import Reported
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from pathlib import Path
 from converters.errors import SegueError
 from converters.support.paths import as_recorded, inside, same_folder
 from converters.text import one_line
-from watcher.home.catalog import Catalog
 from watcher.sessions import projects
 from watcher.sessions.evidence import survey
 from watcher.sessions.index import Index
 from watcher.sessions.projects import Project
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 _LATELY = 7 * 86400
 _NAME_IT = "Name the session instead; `segue list --all` shows them."

@@ -8,10 +8,10 @@ from converters.agents.contract import Store
 from converters.errors import SegueError
 from converters.support.paths import inside, same_folder
 from converters.text import one_line
-from watcher.home.catalog import Catalog
 from watcher.sessions.evidence import survey
 from watcher.sessions.index import Index
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 RECENT = 7 * 86400
 _RECENT_COUNT = 20

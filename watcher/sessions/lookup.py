@@ -9,10 +9,10 @@ from converters.agents.contract import Ref
 from converters.errors import SegueError
 from converters.support.files import open_regular, reading
 from converters.text import one_line
-from watcher.home.catalog import Catalog
 from watcher.sessions.evidence import look
 from watcher.sessions.index import Index
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 _LIST = "`segue list --all` shows every session."
 

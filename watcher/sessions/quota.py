@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from converters.agents.contract import Store, Usage
-from watcher.home.catalog import Catalog
-from watcher.sessions import hook_reports
+from watcher.hooks import hook_reports
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 NEARLY_SPENT = 90  # per cent of a window
 

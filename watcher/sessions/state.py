@@ -7,18 +7,11 @@ from msgspec import Struct
 
 from converters.agents.contract import Glance, Owner, Reason, Ref
 from converters.support.times import stamp
+from watcher.hooks.terminals import Terminal
 
 State = Literal["working", "waiting", "finished", "ready", "interrupted"]
 
 _FLUSH = 1  # seconds
-
-
-class Terminal(Struct, frozen=True):
-    """Where a live process is shown. The tmux variables are inherited, so check the pane's tty before using it."""
-
-    tty: str
-    tmux_socket: str | None
-    tmux_pane: str | None
 
 
 class Reported(Struct, frozen=True):

@@ -7,7 +7,7 @@ from converters.agents import built_in
 from tests import samples
 from tests.cases.test_cases import STORES, lay_out
 from tests.transcripts import Transcript
-from watcher.sessions.search_text import document
+from watcher.search.documents import document
 
 CLAUDE = built_in("claude")
 

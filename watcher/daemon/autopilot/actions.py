@@ -15,10 +15,11 @@ from watcher.daemon.autopilot.cases import Gathered
 from watcher.handoff import refusals, stop
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Command, Order, Place, Placement, Plan
-from watcher.home import journal, launches, settings, standing_order
-from watcher.home.catalog import Catalog
-from watcher.home.mutes import Mutes
+from watcher.home import journal, launches
 from watcher.sessions.state import Status
+from watcher.settings import settings_file, standing_order
+from watcher.settings.catalog import Catalog
+from watcher.settings.mutes import Mutes
 
 _AT_ONCE = 0.0
 _SOON = 5  # seconds
@@ -123,7 +124,7 @@ class Actions:
 
     def _still_wanted(self) -> bool:
         """Asked at the last moment, so that `segue auto off`, an ignore and Cancel take effect at once."""
-        catalog = Catalog(self._core.catalog.env, settings.load(remember=False)[0])
+        catalog = Catalog(self._core.catalog.env, settings_file.load(remember=False)[0])
         mutes = Mutes(catalog, self._core.records.notes())
         muted = mutes.ignores(self._status) or mutes.hushed_until(self._status)
         return standing_order.is_on(catalog.settings.auto) and not muted

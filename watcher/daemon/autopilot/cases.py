@@ -15,13 +15,14 @@ from watcher.core import Core
 from watcher.daemon.autopilot.decision import Attempt, Case, Option
 from watcher.handoff import budgets, targets, tasks
 from watcher.handoff.stop import stopped_note
-from watcher.home import journal, launches, runs, standing_order, wishes
+from watcher.home import journal, launches, runs, wishes
 from watcher.home.journal import Entry
-from watcher.home.mutes import Mutes
 from watcher.home.records import Handoff
 from watcher.sessions import quota
 from watcher.sessions.evidence import owner_of
 from watcher.sessions.state import Status
+from watcher.settings import standing_order
+from watcher.settings.mutes import Mutes
 
 _CLOCK = 2  # seconds by which a process's start, or a time in a log, may be misjudged
 _STOPPING = 20  # seconds in which an agent that Segue stops may write its last record

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from watcher.home.settings import Auto
+from watcher.settings.shape import Auto
 
 AFTER_RESET = 2  # seconds, so that the provider agrees that it has passed
 WAKE_PATIENCE = 300  # seconds after its reset that are left to an agent which goes on by itself

@@ -14,9 +14,10 @@ from msgspec.structs import replace
 from converters.errors import SegueError
 from watcher.core import Core
 from watcher.daemon.listener import Listener, View
-from watcher.home import journal, logs, standing_order
-from watcher.home.mutes import Mutes
+from watcher.home import journal, logs
 from watcher.sessions.state import Status
+from watcher.settings import standing_order
+from watcher.settings.mutes import Mutes
 
 if TYPE_CHECKING:
     from watcher.daemon.autopilot.actions import Places

@@ -3,9 +3,9 @@
 import time
 
 from tray import words
-from watcher.home.catalog import Catalog
 from watcher.home.journal import Entry
-from watcher.home.settings import Auto
+from watcher.settings.catalog import Catalog
+from watcher.settings.shape import Auto
 
 _WHY = {
     "nowhere": "no agent in the standing order can take it",

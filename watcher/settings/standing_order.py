@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from converters.errors import SegueError
 from converters.support.files import fingerprint
 from converters.support.paths import inside, same_folder
-from watcher.home import choices, paths, settings
-from watcher.home.catalog import Catalog
+from watcher.home import paths
 from watcher.home.records import Records
-from watcher.home.settings import Auto
+from watcher.settings import choices, settings_file
+from watcher.settings.catalog import Catalog
+from watcher.settings.shape import Auto
 
 _SINCE = "auto-since:"  # followed by a digest of what the order covers
 
@@ -48,17 +49,17 @@ def dating(order: Auto, notes: dict[str, float], now: float) -> dict[str, float]
 
 
 def switch_off() -> None:
-    settings.choose(choices.AUTO_OFF)
+    settings_file.choose(choices.AUTO_OFF)
     with suppress(SegueError):  # so that an order switched on by hand is dated afresh
         Records().note(dating(Auto(), Records().notes(), time.time()))
 
 
 def switch_on(to: tuple[str, ...] | None = None, *, at_reset: bool | None = None) -> None:
     """What stopped while it was off stays as it is. The last step switches it, so a failure leaves it off."""
-    order, records = settings.load()[0].auto, Records()
+    order, records = settings_file.load()[0].auto, Records()
     if since(order, records.notes()) is None:
         records.note({_since_note(order): time.time()})
-    settings.withdraw([choices.AUTO_OFF], lambda written: amended(written, to, at_reset=at_reset))
+    settings_file.withdraw([choices.AUTO_OFF], lambda written: amended(written, to, at_reset=at_reset))
 
 
 def amended(order: Auto, to: tuple[str, ...] | None, *, at_reset: bool | None) -> Auto:

@@ -11,7 +11,8 @@ from converters.agents import BUILT_IN, RESERVED, built_in, may_have_run
 from converters.agents.contract import Agent, Ref, Store
 from converters.errors import SegueError
 from converters.support.paths import home
-from watcher.home.settings import PROMPT_PLACEHOLDER, AgentSettings, Settings, words
+from watcher.settings.shape import AgentSettings, Settings
+from watcher.settings.text import PROMPT_PLACEHOLDER, words
 
 
 class Catalog:

@@ -9,7 +9,7 @@ from tray import words
 from watcher.handoff import cautions, refusals
 from watcher.handoff.cautions import Caution
 from watcher.handoff.refusals import Refusal
-from watcher.home.catalog import Catalog
+from watcher.settings.catalog import Catalog
 
 
 def problem(refusal: Refusal, catalog: Catalog) -> str:  # noqa: C901 (one case for each kind)

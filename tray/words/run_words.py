@@ -7,9 +7,10 @@ from typing import Any
 
 from converters.support.times import stamp
 from converters.text import is_plain_word, one_line
-from tray import verdicts, words
-from watcher.home.catalog import Catalog
+from tray import words
+from tray.words import verdicts
 from watcher.run.front import Event
+from watcher.settings.catalog import Catalog
 
 
 def sentences(event: Event, catalog: Catalog) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """The words for what came of a wish to hand over when a turn ends."""
 
-from tray import verdicts, words
-from tray.failures import explain
+from tray import words
 from tray.launchers import NotStartedError
+from tray.words import verdicts
+from tray.words.failures import explain
 from watcher.daemon.handovers import HandedOver, NotHandedOver, Outcome
-from watcher.home.catalog import Catalog
+from watcher.settings.catalog import Catalog
 
 
 def told(outcome: Outcome, catalog: Catalog) -> tuple[str, str]:

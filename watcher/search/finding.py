@@ -12,14 +12,14 @@ from msgspec import Struct
 from converters.agents.contract import Ref
 from converters.errors import SegueError
 from converters.text import one_line
-from watcher.home.catalog import Catalog
-from watcher.sessions import search_index, search_words
+from watcher.search import search_index, search_words
+from watcher.search.search_index import SearchIndex
+from watcher.search.search_words import Document, Passage
 from watcher.sessions.evidence import look
 from watcher.sessions.index import Index
 from watcher.sessions.listing import Filter, stores_for, why_unreadable
-from watcher.sessions.search_index import SearchIndex
-from watcher.sessions.search_words import Document, Passage
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # is told how many sessions have been read, and of how many
@@ -122,7 +122,7 @@ class Search:
         return True
 
     def _read_into(self, index: SearchIndex, stale: list[Ref]) -> None:
-        from watcher.sessions.search_reading import batches
+        from watcher.search.search_reading import batches
 
         unsaved: list[tuple[Ref, Document]] = []
         unreadable = []

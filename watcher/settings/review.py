@@ -16,7 +16,7 @@ from msgspec import Struct
 from converters.agents import BUILT_IN, built_in
 from converters.agents.contract import Agent
 from converters.support.paths import is_windows
-from watcher.home.settings_text import PROMPT_PLACEHOLDER, nearest, takes_prompt, words
+from watcher.settings.text import PROMPT_PLACEHOLDER, nearest, takes_prompt, words
 
 Key = tuple[str, ...]
 Table = dict[str, Any]

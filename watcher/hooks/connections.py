@@ -16,7 +16,7 @@ from converters.agents.contract import Agent, Store
 from converters.errors import SegueError
 from converters.support import files, programs
 from watcher.home import locks, paths, wakeup
-from watcher.home.catalog import Catalog
+from watcher.settings.catalog import Catalog
 
 if TYPE_CHECKING:
     from converters.agents.kit.hooks import Entry, Hooks

@@ -11,8 +11,8 @@ from converters.edits.ledger import changes_of
 from converters.ir import Message, Session, Text
 from converters.passes.own_words import recognise
 from converters.text import one_line, printable
+from watcher.search.search_words import Document, divided
 from watcher.sessions.masking import masker_after, read_to
-from watcher.sessions.search_words import Document, divided
 
 
 def document(ref: Ref, agent: Agent, others: Iterable[tuple[Ref, Agent]] = ()) -> Document:

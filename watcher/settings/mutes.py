@@ -5,9 +5,10 @@ import time
 from typing import Protocol
 
 from converters.support.paths import as_recorded, inside, same_folder
-from watcher.home import choices, settings, wakeup
-from watcher.home.catalog import Catalog
+from watcher.home import wakeup
 from watcher.home.records import Records
+from watcher.settings import choices, settings_file
+from watcher.settings.catalog import Catalog
 
 _FOREVER = 1e12
 _PAUSED = "paused"
@@ -67,18 +68,18 @@ def unpause() -> None:
 def ignore_project(cwd: str, *, ignored: bool = True) -> None:
     cwd = as_recorded(cwd)
     if ignored:
-        settings.choose(choices.PROJECT + cwd)
+        settings_file.choose(choices.PROJECT + cwd)
     else:
-        catalog = Catalog(os.environ, settings.load()[0])
+        catalog = Catalog(os.environ, settings_file.load()[0])
         written = [p for p in catalog.settings.ignore.projects if same_folder(catalog.expanded(p), cwd)]
-        settings.withdraw([choices.PROJECT + path for path in (cwd, *written)])
+        settings_file.withdraw([choices.PROJECT + path for path in (cwd, *written)])
 
 
 def ignore_agent(label: str, *, ignored: bool = True) -> None:
     if ignored:
-        settings.choose(choices.AGENT + label)
+        settings_file.choose(choices.AGENT + label)
     else:
-        settings.withdraw([choices.AGENT + label])
+        settings_file.withdraw([choices.AGENT + label])
 
 
 def _until(seconds: float | None) -> float:

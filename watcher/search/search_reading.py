@@ -7,10 +7,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 
 from converters.agents.contract import Agent, Ref
-from watcher.home.catalog import Catalog
+from watcher.search.documents import document
+from watcher.search.search_words import Document
 from watcher.sessions.listing import why_unreadable
-from watcher.sessions.search_text import document
-from watcher.sessions.search_words import Document
+from watcher.settings.catalog import Catalog
 
 Outcome = Document | str  # or why it could not be read
 

@@ -15,7 +15,7 @@ from converters.agents.kit import owners
 from converters.support import files, processes
 from converters.support.times import epoch
 from watcher.home import paths
-from watcher.sessions.state import Terminal
+from watcher.hooks.terminals import Terminal
 
 if TYPE_CHECKING:
     from converters.agents.kit.hooks import Hooks
@@ -65,7 +65,7 @@ def installed(agent: Agent, store: Store) -> "tuple[Hooks, Path] | None":
     known = files.entries(paths.hooks_folder())
     if agent.hooks is None or not any(entry.name.startswith(f"{store.agent}-") for entry in known):
         return None
-    from watcher.home.connections import folder_of
+    from watcher.hooks.connections import folder_of
 
     hooks = agent.hooks(store)
     folder = folder_of(store, hooks)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from converters.agents.contract import Ref
-from watcher.sessions.search_words import MATCH_END, MATCH_START, Document
+from watcher.search.search_words import MATCH_END, MATCH_START, Document
 
 _VERSION = 2  # raise it whenever reading, masking or dividing into words changes
 _SCHEMA = f"""

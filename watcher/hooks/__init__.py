@@ -1,0 +1,1 @@
+"""Installing hooks in the agents, and reading their reports."""

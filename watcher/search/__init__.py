@@ -1,0 +1,1 @@
+"""Finding a task by its words."""

@@ -1,0 +1,1 @@
+"""All that the person chose, the standing order and the ignores included."""
