@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from converters.secrets import named
 from converters.secrets.values import Known, is_random, is_stand_in
 
 _SECRET_NAME = re.compile(
     r"""(?:^|/)(?:
-        \.env(?:[._-][^/]*)? | \.envrc | \.dev\.vars | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
+        \.env(?:[._-][^/]*)? | \.envrc | \.flaskenv | \.dev\.vars | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
         | id_(?:rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]* | kubeconfig
         | \.?(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt|xml))?
-        | (?:(?:service[_-]?account|client_secret)[^/]*|oauth_creds)\.json | \.[^/]+/(?:[^/]+/)*auth\.json
+        | (?:(?:service[_-]?account|client_secret)[^/]*|oauth_creds)\.json
+        | \.[^/]+/(?:agent/|share/[^/]+/)?auth\.json
         | [^/]*\.(?:env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate)
         | \.(?:ssh|aws|gnupg|kube)/.* | \.docker/config\.json
     )$""",
@@ -36,30 +38,42 @@ _PLAIN_VALUE = (
     r"(?i)[\d.]{1,5}[a-z]{0,2}|\d+000|[\d.]+\.\d+(?::\d+)?|production|development|staging|debug|info|localhost(?::\d+)?"
     r"|[\w.+-]+@[\w-]+\.[a-z.]+|[\[{(|>]\W*|\(\w+\)"
 )
-_URL = r"[a-z][\w+:]*://(?:[^/@]*:[^/]*@)?(?P<rest>.*)"
+_NAME_OR_PATH = r"[~./]*[\w*-]+(?:[./,:] ?[\w*-]+)+/?"  # also a host, a module, or a list of such
+_URL = r"[a-z][\w+:]*://(?:[^/@:]*:(?P<password>.*)@)?(?P<rest>.*)"
+# A password may hold any of what marks a stand-in in code, so here only a whole one counts.
+_PLACEHOLDER = (
+    r"(?i)\$\{.*\}|\$\(.*\)|\$[a-z_]+|\{\{.*\}\}|<.*>|[x*.]+|change.?(?:me|this|it)|your[-_ ][a-z_ -]+|[a-z]+"
+    r"|[~.]*/.*"
+)
 
 
+@lru_cache(4096)
 def has_secret_name(path: str) -> bool:
     return not path.endswith(_TEMPLATES) and _SECRET_NAME.search(path.replace("\\", "/")) is not None
 
 
 def is_env(path: str) -> bool:
-    return re.search(r"\.env|\.dev\.vars", path) is not None
+    return re.search(r"\.env|\.flaskenv|\.dev\.vars", path) is not None
 
 
 def values_in(text: str, *, whole: bool = True, env: bool = False) -> Iterator[Known]:
-    """Without `whole`, the text holds other output too. An `env` file is then known by its equals signs."""
+    """Without `whole`, the text holds other output too. The lines of an `env` file are then known by their form."""
     lines = text.splitlines()
     for line in lines:
         setting = re.match(_SETTING, line)
-        if setting and (whole or setting["equals"] == "=" or not env):
+        if env and not whole:
+            if (
+                setting
+                and setting["equals"] == "="
+                and (setting["name"].isupper() or not setting.start("name"))
+            ):
+                yield from _settings(setting["name"], _unquoted(setting["value"]))
+        elif setting:
             yield from _settings(setting["name"], _unquoted(setting["value"]))
-        elif env and not whole:
-            continue
         elif fields := re.findall(_JSON_FIELD, line):
             yield from (known for name, value in fields for known in _settings(name, value))
         elif value := _alone(line, sole=len(lines) == 1):
-            if whole or (len(value) >= 16 and is_random(value)):
+            if (whole and not env) or (len(value) >= 16 and is_random(value)):
                 yield Known(value)
 
 
@@ -69,24 +83,33 @@ def _unquoted(value: str) -> str:
 
 
 def _settings(name: str, value: str) -> Iterator[Known]:
-    telling = named.kind_of(name) is not None or re.search(r"(?i)(?:\b|_)(?:pin|salt)$", name) is not None
-    if not _is_plain(name, value, telling=telling):
-        yield Known(value, "" if telling and len(value) >= 6 else name)
+    kind = "password" if re.search(r"(?i)(?:\b|_)(?:pin|salt)$", name) else named.kind_of(name)
+    if url := re.fullmatch(_URL, value):
+        if _has_generated_part(url["rest"]):
+            yield Known(value)
+        if url["password"] and not _is_placeholder(url["password"]):
+            yield Known(url["password"])
+    elif not _is_plain(name, kind, value):
+        yield Known(value, "" if kind and len(value) >= 6 else name)
         yield from (Known(part) for part in value.split(",") if len(part) >= 12 and is_random(part))
 
 
-def _is_plain(name: str, value: str, *, telling: bool) -> bool:
-    if url := re.fullmatch(_URL, value):  # its password is masked by its place
-        return not any(len(part) >= 12 and is_random(part) for part in re.split(r"[/.?&=@:]", url["rest"]))
-    generated = len(value) >= 12 and is_random(value)
-    if is_stand_in(value) and not (generated and "$" not in value[:2]):
-        return True
-    if telling:
-        return len(value) < 4
+def _is_plain(name: str, kind: named.Kind | None, value: str) -> bool:
+    if kind:
+        is_count = kind != "password" and value.isdecimal() and len(value) < 8
+        return is_count or len(value) < 4 or _is_placeholder(value)
     last_word = re.split(r"[_.-]|(?<=[a-z])(?=[A-Z])", name)[-1].lower()
-    if last_word in _PLAIN_NAMES:
-        return not any(len(part) >= 12 and is_random(part) for part in re.split(r"[\s/.:]", value))
+    if last_word in _PLAIN_NAMES or is_stand_in(value) or re.fullmatch(_NAME_OR_PATH, value):
+        return not _has_generated_part(value)
     return re.fullmatch(_PLAIN_VALUE, value) is not None
+
+
+def _is_placeholder(value: str) -> bool:
+    return is_stand_in(value) and re.fullmatch(_PLACEHOLDER, value) is not None
+
+
+def _has_generated_part(value: str) -> bool:
+    return any(len(part) >= 12 and is_random(part) for part in re.split(r"[\s/.,?&=@:]", value))
 
 
 def _alone(line: str, *, sole: bool) -> str:

@@ -20,7 +20,7 @@ _LONGEST = 8000  # characters of one
 _UNPAIRED = 200  # calls or results that are held until the other comes
 _UNSEARCHED = 1 << 18  # characters that are gathered, since many short texts are quicker to search as one
 _CUT = r"\n\[… [^\n]{0,40} …\]\n|…"
-_REMNANT = 6  # characters that may be all that is left
+_REMNANT, _REACH = 6, 200  # the fewest characters that may be left, and the most
 
 
 class Masker:
@@ -105,9 +105,13 @@ class Masker:
             present = [
                 one for one in self._known if one.value in everything and one.value not in self._folder
             ]
-            long = [one for one in self._known if len(one.value) >= 12 and is_random(one.value)]
+            ends: dict[str, list[str]] = {}
+            for secret, _ in self._known if "…" in everything else ():
+                if len(secret) >= 12 and is_random(secret):
+                    for end in (secret[:_REMNANT], secret[-_REMNANT:]):
+                        ends.setdefault(end, []).append(secret)
             for text in texts:
-                if more := [*_appearances(present, text), *_remnants(long, text)]:
+                if more := [*_appearances(present, text), *_remnants(ends, text)]:
                     found.setdefault(text, []).extend(more)
         self._masked.update(text[one.start : one.end] for text in found for one in merged(found[text]))
         masked = {text: _masked(text, secrets) for text, secrets in found.items()}
@@ -158,16 +162,17 @@ def _pattern(value: str, name: str) -> str:
     return rf"(?:(?<![^\W_])|(?<=-p)|(?<=\\n)){re.escape(value)}(?![^\W_])"
 
 
-def _remnants(known: Iterable[Known], text: str) -> Iterator[Secret]:
+def _remnants(ends: dict[str, list[str]], text: str) -> Iterator[Secret]:
     """What is left of a secret where a text was cut in the middle of a word, before the secret was known."""
-    for cut in re.finditer(_CUT, text) if "…" in text else ():
-        before, after = text[max(cut.start() - 200, 0) : cut.start()], text[cut.end() : cut.end() + 200]
-        for value, _ in known:
-            if (at := before.rfind(value[:_REMNANT])) >= 0 and value.startswith(before[at:]):
-                start = cut.start() - len(before) + at
-                yield Secret(start, cut.start(), start, cut.start())
-            if (at := after.find(value[-_REMNANT:])) >= 0 and value.endswith(after[: at + _REMNANT]):
-                yield Secret(cut.end(), cut.end() + at + _REMNANT, cut.end(), cut.end() + at + _REMNANT)
+    for cut in re.finditer(_CUT, text) if ends and "…" in text else ():
+        for start in range(max(cut.start() - _REACH, 0), cut.start()):
+            for secret in ends.get(text[start : start + _REMNANT], ()):
+                if secret.startswith(text[start : cut.start()]):
+                    yield Secret(start, cut.start(), start, cut.start())
+        for end in range(cut.end() + _REMNANT, min(cut.end() + _REACH, len(text) + 1)):
+            for secret in ends.get(text[end - _REMNANT : end], ()):
+                if secret.endswith(text[cut.end() : end]):
+                    yield Secret(cut.end(), end, cut.end(), end)
 
 
 def _masked(text: str, secrets: list[Secret]) -> str:

@@ -13,9 +13,8 @@ from converters.ir import Session
 from converters.secrets import Masker
 from converters.support.files import reading
 
-_NO_WORD = (
-    r"(?=\S{8})\S*(?:[A-Za-z]\d|\d[A-Za-z]|[A-Za-z][!@#%^&*]\w)"  # so perhaps a secret, named elsewhere
-)
+# Letters and digits in turn, or with a symbol, may be a secret that is named elsewhere. A version has neither.
+_NO_WORD = r"(?<!\S)(?=\S{8})\S*(?:[A-Za-z]\d+[A-Za-z]+\d|\d[A-Za-z]+\d+[A-Za-z]|[A-Za-z]\d{3}|\w[!#%^&*]\w)"
 _TITLES = 1000
 _titles: dict[tuple[str, str], str] = {}
 

@@ -92,6 +92,12 @@ def _tell_all(ref: Ref, hear: Callable[[Message], None]) -> None:
         for record in jsonl.records(path, Record):
             for message in decoder.messages(record):
                 hear(message)
+            if snippet := record.attachment.get("snippet"):  # of a file that something else has changed
+                hear(
+                    Message(
+                        "user", (Text(f"{record.attachment.get('filename')}\n{snippet}"),), origin="context"
+                    )
+                )
 
 
 def recent(ref: Ref) -> Session:
