@@ -62,6 +62,8 @@ def happening(entry: Entry, catalog: Catalog) -> str:
             return f"{agent} finished."
         case "gave-up":
             return f"Segue gave up: {_why(entry)}"
+        case _:  # the inner kinds are never shown
+            return ""
 
 
 def _why(entry: Entry) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, get_args
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +12,15 @@ from converters.support.times import stamp
 from watcher.home import wakeup
 from watcher.home.records import Records
 
+# What Segue records for itself. No report, notification or JSON shows these.
+Inner = Literal[
+    "stopping",  # Segue is about to end the session's agent
+    "stopped",  # and has done so
+    "carrying",  # Segue is about to carry the task to `to`
+    "launched",  # and has started the agent there
+    "left-open",  # the agent was still open in a terminal after this ending
+    "read-only",  # Segue opened the task read-only, which holds until the person next speaks
+]
 Kind = Literal[
     "interrupted",  # a session stopped, for `reason`
     "countdown",  # Segue will act at `until`, unless the person cancels
@@ -24,7 +33,9 @@ Kind = Literal[
     "waiting",  # the agent awaits an approval or an answer
     "finished",
     "gave-up",  # Segue will do nothing more about this ending, for `reason`
+    Inner,
 ]
+_INNER = get_args(Inner)
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -36,6 +47,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cwd: str | None = None
     title: str = ""
     to: str = ""  # a store's label
+    became: str = ""  # the key of the session in which the task went on
     reason: str = ""  # a word, such as `usage-limit`; never text from a conversation
     detail: str = ""  # Segue's own sentence, where a word does not say enough
     until: float | None = None
@@ -103,23 +115,28 @@ _ENTRY = msgspec.json.Decoder(Entry)
 def add(entry: Entry) -> bool:
     """False if the same thing has been said of the same ending before."""
     # What can be said again is told apart by its time.
-    moments = {"handoff": entry.at, "undone": entry.at, "countdown": entry.until, "deferred": entry.until}
-    moment = moments.get(entry.kind) or 0
-    name = f"{entry.kind} {entry.mark} {entry.to} {moment:.3f}"
+    moments = dict.fromkeys(("handoff", "undone", *_INNER), entry.at) | {
+        "countdown": entry.until,
+        "deferred": entry.until,
+        "left-open": None,
+    }
+    name = f"{entry.kind} {entry.mark or entry.task} {entry.to} {moments.get(entry.kind) or 0:.3f}"
     added = Records().append(name, entry.at, entry.task, msgspec.json.encode(entry).decode())
     if added:
         wakeup.poke()
     return added
 
 
-def numbered(*, after: int = 0, since: float = 0, task: str | None = None) -> list[tuple[int, Entry]]:
+def numbered(
+    *, after: int = 0, since: float = 0, task: str | None = None, inner: bool = False
+) -> list[tuple[int, Entry]]:
     """Oldest first. One that cannot be read, as a later Segue's, is passed over."""
     found = []
     for number, text in Records().journal(after, since, task):
         with suppress(msgspec.DecodeError, TypeError):
             found.append((number, _ENTRY.decode(text)))
-    return found
+    return [(number, entry) for number, entry in found if inner or entry.kind not in _INNER]
 
 
-def entries(*, since: float = 0, task: str | None = None) -> list[Entry]:
-    return [entry for _, entry in numbered(since=since, task=task)]
+def entries(*, since: float = 0, task: str | None = None, inner: bool = False) -> list[Entry]:
+    return [entry for _, entry in numbered(since=since, task=task, inner=inner)]
