@@ -3,12 +3,12 @@
 import re
 from typing import TYPE_CHECKING
 
-from converters.support.lazy_imports import lazy_modules
+from converters.support.lazy_imports import LazyModule
 
 if TYPE_CHECKING:
     from converters.secrets import search as _secrets
 else:
-    (_secrets,) = lazy_modules("converters.secrets", "search")  # a listing cuts nothing, and so needs no rule
+    _secrets = LazyModule("converters.secrets", "search")  # a listing cuts nothing, and so needs no rule
 
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"

@@ -1,29 +1,40 @@
 """Putting off an import. A listing asks every agent for its sessions, and needs no reader or writer."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from importlib import import_module
-from types import ModuleType
 
 
-class _LazyModule:
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._module: ModuleType | None = None
+class LazyModule:
+    """Imports its module when one of its functions is first called."""
+
+    def __init__(self, package: str, name: str) -> None:
+        if name.startswith("_"):  # Python's own questions about the package
+            raise AttributeError(name)
+        self._module = cache(partial(import_module, f"{package}.{name}"))
 
     def __getattr__(self, function: str) -> Callable[..., object]:
         def call(*args: object, **options: object) -> object:
-            if self._module is None:
-                self._module = import_module(self._name)
-            return getattr(self._module, function)(*args, **options)
+            return getattr(self._module(), function)(*args, **options)
 
-        setattr(self, function, call)
         return call
 
 
-def lazy_modules(package: str, *names: str) -> list[_LazyModule]:
-    """Stand-ins, each of which imports its module when one of its functions is first called.
+@contextmanager
+def lazily(package: str) -> Iterator[None]:
+    """For a package's `__init__`. Inside, `from . import module` gives a `LazyModule`.
 
-    Import the real ones under `TYPE_CHECKING`, by the same names, so that mypy checks each use. Begin the
-    names with an underscore, or they would hide the package's own modules.
+    mypy sees a plain import, and so checks each use. The name would hide the real module, so it lasts beyond
+    the block only if it is an alias that begins with an underscore.
     """
-    return [_LazyModule(f"{package}.{name}") for name in names]
+    names = vars(sys.modules[package])
+    names["__getattr__"] = partial(LazyModule, package)
+    try:
+        yield
+    finally:
+        del names["__getattr__"]
+        for name, value in list(names.items()):
+            if isinstance(value, LazyModule) and not name.startswith("_"):
+                del names[name]

@@ -1,38 +1,33 @@
 """Antigravity CLI. Known from public transcripts, and never run."""
 
-from typing import TYPE_CHECKING
-
 from converters.agents.antigravity import store
 from converters.agents.contract import Agent
 from converters.agents.kit import source_only
 from converters.agents.kit.toolbox import Toolbox
-from converters.support.lazy_imports import lazy_modules
+from converters.support.lazy_imports import lazily
 
-if TYPE_CHECKING:
-    from converters.agents.antigravity import probe as _probe
-    from converters.agents.antigravity import reader as _reader
-else:
-    _probe, _reader = lazy_modules(__name__, "probe", "reader")
+with lazily(__name__):
+    from . import probe, reader
 
-AGENT = Agent(
-    id="antigravity",
-    name="Antigravity CLI",
-    program="agy",
-    tested_version="",
-    window=200_000,
-    variables=(),
-    instruction_files=("AGENTS.md", "GEMINI.md"),
-    tools=Toolbox("antigravity", ()),
-    source_only=True,
-    marks_scripted_runs=False,
-    stores=store.stores,
-    sessions=store.sessions,
-    watched=store.watched,
-    touched=store.touched,
-    recognise=store.recognise,
-    probe=_probe.probe,
-    owner=source_only.owner,
-    read=_reader.read,
-    start=store.start,
-    resume=store.resume,
-)
+    AGENT = Agent(
+        id="antigravity",
+        name="Antigravity CLI",
+        program="agy",
+        tested_version="",
+        window=200_000,
+        variables=(),
+        instruction_files=("AGENTS.md", "GEMINI.md"),
+        tools=Toolbox("antigravity", ()),
+        source_only=True,
+        marks_scripted_runs=False,
+        stores=store.stores,
+        sessions=store.sessions,
+        watched=store.watched,
+        touched=store.touched,
+        recognise=store.recognise,
+        probe=probe.probe,
+        owner=source_only.owner,
+        read=reader.read,
+        start=store.start,
+        resume=store.resume,
+    )

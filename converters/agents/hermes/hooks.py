@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from converters.agents.contract import Ref, Store
 from converters.agents.hermes.database import Database, reading
 from converters.agents.kit.hooks import ABOUT, MANIFEST, Entry, Hooks, runs, source
-from converters.support.lazy_imports import lazy_modules
+from converters.support.lazy_imports import LazyModule
 
 if TYPE_CHECKING:
     from converters.agents.hermes import hooks_config as _config
 else:
-    (_config,) = lazy_modules(__package__, "hooks_config")
+    _config = LazyModule(__package__, "hooks_config")
 
 _SERVERS = ("gateway", "acp", "dashboard", "serve", "cron", "mcp")
 _NOTICE = (

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
 from converters.agents.contract import Agent, Ref, Store
 from converters.errors import SegueError
-from converters.support.lazy_imports import lazy_modules
+from converters.support.lazy_imports import lazily
 
-if TYPE_CHECKING:
-    from converters.agents.opencode2 import database as _database
-    from converters.agents.opencode2 import probe as _probe
-    from converters.agents.opencode2 import reader as _reader
-else:
-    _database, _probe, _reader = lazy_modules(__name__, "database", "probe", "reader")
+with lazily(__name__):
+    from . import database as _database
+    from . import probe as _probe
+    from . import reader as _reader
 
 REVISION = "2/"  # opens the revision of each of its sessions
 
