@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from converters import marks, pipeline
 from converters.agents import built_in
+from converters.agents.kit.unattended import Opening
+from converters.agents.launching import launch_of
 from converters.handshake.wording import Occasion
 from converters.passes.repair import repair
 
@@ -32,6 +34,16 @@ def lab_store(lab, agent):
     """The agent's store in the lab, with a command that runs the agent sealed off."""
     command = lab.sealed(agent)
     return replace(store_of(agent, lab.env), command=command)
+
+
+def resuming(ref, prompt):
+    """The launch with which a handoff opens a placed session."""
+    store = ref.store
+    return launch_of(built_in(store.agent), Opening(store=store, cwd=store.root, ref=ref, prompt=prompt))
+
+
+def starting(store, prompt, brief):
+    return launch_of(built_in(store.agent), Opening(store=store, cwd=store.root, prompt=prompt, brief=brief))
 
 
 def request(store, source=ALIEN, stop="killed", **options):

@@ -1,14 +1,26 @@
-"""What Segue needs from an agent, and the records that pass between them."""
+"""What Segue needs from an agent. The records are offered here too, to all that lies above `kit/`."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from msgspec import Struct
 
-from converters.errors import PlacementError, SegueError
+from converters.agents.records import (
+    Allow,
+    Ending,
+    Glance,
+    Launch,
+    Owner,
+    Reason,
+    Ref,
+    Store,
+    Usage,
+    file_ref,
+    placed_ref,
+)
+from converters.errors import SegueError
 from converters.ir import Session
-from converters.support.files import fingerprint
 
 if TYPE_CHECKING:
     from converters.agents.kit.hooks import Hooks
@@ -17,119 +29,24 @@ if TYPE_CHECKING:
     from converters.agents.kit.toolbox import Toolbox
     from converters.agents.kit.unattended import Unattended
 
+__all__ = [
+    "CONTRACT",
+    "Agent",
+    "Allow",
+    "Ending",
+    "Glance",
+    "Launch",
+    "Model",
+    "Owner",
+    "Reason",
+    "Ref",
+    "Store",
+    "Usage",
+    "file_ref",
+    "placed_ref",
+]
+
 CONTRACT = 1
-
-Reason = Literal["usage-limit", "overloaded", "auth", "context-overflow", "api-error", "killed", "cancelled"]
-# How a store ends, which is not yet a state: an `open` turn is working or killed, as its owner lives or not.
-# `empty` holds no conversation of a person's: a header alone, or a subagent's session.
-Ending = Literal["empty", "ready", "finished", "open", "waiting", "stopped"]
-# What a target may do unasked. `own` leaves that to its own settings.
-Allow = Literal["own", "read", "edit", "all"]
-
-
-class Store(Struct, frozen=True):
-    """One place where an agent keeps sessions. It need not exist yet."""
-
-    agent: str
-    root: Path
-    env: Mapping[str, str]  # under which the agent uses this store
-    name: str = ""  # of a profile or a second account
-    command: tuple[str, ...] = ()  # the agent's program; Segue fills this in
-    bundled: tuple[str, ...] = ()  # the agent's own, unless the settings name the program
-
-    @property
-    def label(self) -> str:
-        return f"{self.agent}@{self.name}" if self.name else self.agent
-
-    def __repr__(self) -> str:
-        return f"Store({self.label}, {self.root})"  # the environment holds keys
-
-
-class Ref(Struct, frozen=True):
-    """A session, unread."""
-
-    store: Store
-    id: str
-    location: str  # `path` as text: thousands are listed, and a Path costs more than the rest
-    revision: str  # changes whenever the session does
-    modified: float
-
-    @property
-    def path(self) -> Path:
-        """Its transcript, or the database that holds it."""
-        return Path(self.location)
-
-    @property
-    def key(self) -> str:
-        store = self.store  # not through its label, as this is asked thousands of times
-        return f"{store.agent}@{store.name}:{self.id}" if store.name else f"{store.agent}:{self.id}"
-
-
-def file_ref(store: Store, session_id: str, path: Path | str) -> Ref | None:
-    """For a session that is one file; None unless that is a regular file."""
-    found = fingerprint(path)
-    return found and Ref(store, session_id, str(path), *found)
-
-
-def placed_ref(store: Store, session_id: str, path: Path) -> Ref:
-    if ref := file_ref(store, session_id, path):
-        return ref
-    raise PlacementError(f"{path} is not there after placing it.")
-
-
-class Usage(Struct, frozen=True):
-    """How much of one of an account's usage windows is spent."""
-
-    percent: float
-    resets_at: float | None
-    name: str = ""  # of the limit, where an account has several: its plan's, or one model's
-    minutes: int | None = None  # the window's length
-    observed_at: float | None = None
-
-
-class Glance(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What the two ends of a session say, without reading its middle."""
-
-    ending: Ending
-    cwd: str | None = None
-    title: str = ""
-    updated_at: float | None = None  # of the record that the ending rests on, never of bookkeeping
-    # Of a `stopped` turn. On an `open` one, the failure being retried: the cause, should the owner go.
-    reason: Reason | None = None
-    detail: str = ""  # the agent's own words for the failure
-    resets_at: float | None = None
-    settle: float = 0  # seconds for which a live owner may yet take this ending back, as by retrying
-    tool_running: bool = False  # an open turn awaits a call, not the model
-    orderly_exit: bool = False  # the agent recorded its own exit after this ending
-    headless: bool = False  # a scripted run, with nobody at the keyboard
-    wakes: bool = False  # while its owner lives, it resumes by itself when the limit resets
-    one_model: bool = False  # the limit leaves the account's other models usable
-    continued_in: str = (
-        ""  # the id under which the agent itself took the conversation on, leaving this behind
-    )
-    usage: Usage | None = None  # the fullest of the windows
-    windows: tuple[Usage, ...] = ()
-    restarts: bool = False  # if its owner dies, the agent takes this turn up again when it is next started
-
-
-class Owner(Struct, frozen=True):
-    """A live process that has, or may have, a session open."""
-
-    pid: int
-    identity: str  # from `processes.identity`
-    sole: bool = False  # proven to own this session and no other, and so safe to stop
-    activity: Literal["busy", "waiting", "idle"] | None = None  # where the agent tells
-    unknown: bool = False  # there may be one that cannot be checked, as in a container. It has no pid
-    host: str = ""  # the editor or application that runs it, as a person would name that
-    # Arguments with which the agent's program stops it, where a supervisor would undo a signal.
-    stop_with: tuple[str, ...] = ()
-
-
-class Launch(Struct, frozen=True):
-    args: tuple[str, ...]  # after the program; never any of the session's text
-    submits: bool  # whether they send the prompt
-    env: Mapping[str, str] = {}  # variables for this launch alone
-    before: tuple[str, ...] = ()  # the arguments of a headless run that must succeed first; not on Windows
 
 
 class Model(Struct, frozen=True):
@@ -207,6 +124,7 @@ class Agent(Struct, frozen=True, kw_only=True):
     remove: Callable[[Ref], None] = _only_read
     # Tells the agent's picker of a placed session and its title. It runs beside the launch, and may fail.
     register: Callable[[Ref, str], None] | None = None
+    # The next two are for an agent without `unattended`, or a store that is only read.
     # Opens a session interactively, with a first prompt if one is given and can be sent safely.
     resume: Callable[[Ref, str | None], Launch] = _only_read
     # Opens a new session on a prompt. The prompt points at a file in the given folder.
@@ -217,7 +135,7 @@ class Agent(Struct, frozen=True, kw_only=True):
     # What `segue connect` installs for a store.
     hooks: Callable[[Store], "Hooks"] | None = None
     usage_from_hook: bool = False  # its usage windows are known only once it is connected
-    # Levels, headless runs and trust. Without this it is opened only in a terminal, with its own settings.
+    # Every launch, with levels and trust. Without this it is opened only in a terminal, with its own settings.
     unattended: Callable[[], "Unattended"] | None = None
 
     # Where editors and applications keep a copy of the program, as patterns for `support.bundled_programs`.

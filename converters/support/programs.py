@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from converters.agents.contract import Store
+from converters.agents.records import Store
 from converters.errors import SegueError
 from converters.support import files
 from converters.support.namespaces import WINDOWS_DRIVE

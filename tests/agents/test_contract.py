@@ -170,10 +170,12 @@ def test_a_placement_is_private_listed_ready_and_removable(agent, store, project
     assert [call.action.command for call in walk.open_calls(found)] == ["make all"]
     assert [entry.outcome for entry in ledger(found)] == ["applied", "refused", "applied", "applied"]
 
-    launch = agent.resume(ref, marks.FIRST_PROMPT)
-    assert launch.submits == any(marks.FIRST_PROMPT in word for word in launch.args)
+    launch = handoffs.resuming(ref, marks.FIRST_PROMPT)
+    assert launch.submits == any(
+        marks.FIRST_PROMPT in word for word in (*launch.args, *launch.before, *launch.env.values())
+    )
     assert any(ref.id in word for word in launch.args)
-    assert not agent.resume(ref, None).submits
+    assert not handoffs.resuming(ref, None).submits
 
     agent.remove(ref)
     assert list(agent.sessions(store, "")) == []

@@ -66,7 +66,7 @@ def test_a_ready_or_finished_session_that_is_open_has_an_owner(lab, name):
         return lab.run([sys.executable, "-c", OWNED, name, ref.id], check=True).stdout
 
     def opened():
-        terminal = lab.terminal([name, *agent.resume(ref, None).args])
+        terminal = lab.terminal([name, *handoffs.resuming(ref, None).args])
         terminal.wait_for(READY.get(name, DRIVERS[name].ready))
         return terminal
 

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from converters import marks, pipeline, walk
 from converters.agents import built_in
-from converters.agents.kit.unattended import Opening, launch_of, obstacle
+from converters.agents.kit.unattended import Opening
+from converters.agents.launching import launch_of, obstacle
 from converters.edits.ledger import ledger
 from converters.errors import SegueError
 from converters.handshake.wording import Occasion

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from converters import marks, pipeline
 from converters.agents.contract import Agent, Launch, Ref, Store
-from converters.agents.kit.unattended import Opening, launch_of
+from converters.agents.kit.unattended import Opening
+from converters.agents.launching import launch_of
 from converters.errors import SegueError
 from converters.support import programs
 from converters.text import is_plain_word

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Agent, Allow, Launch, Store
 from converters.agents.kit import configs
-from converters.agents.kit.unattended import Opening, among, launch_of, obstacle, reporting
+from converters.agents.kit.unattended import Opening, among
+from converters.agents.launching import launch_of, obstacle, reporting
 from converters.errors import SegueError
 from converters.support import programs
 from watcher.settings.catalog import Catalog

@@ -42,8 +42,6 @@ with lazily(__name__):
         new_id=new_uuid,
         place=writer.place,
         remove=store.remove,
-        resume=store.resume,
-        start=store.start,
         setup=setup.setup,
         unattended=unattended.unattended,
     )

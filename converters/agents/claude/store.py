@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from converters.agents.claude.records import Record
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.kit.listing import Listing, remove_file
 from converters.errors import SegueError
 from converters.support import jsonl, paths
@@ -83,12 +83,3 @@ def _hash(text: str) -> str:
 
 def remove(ref: Ref) -> None:
     remove_file(ref, folders=1)
-
-
-def resume(ref: Ref, prompt: str | None) -> Launch:
-    # Several options take lists, so a prompt needs the dashes.
-    return Launch(("--resume", ref.id, *(("--", prompt) if prompt else ())), bool(prompt))
-
-
-def start(_store: Store, prompt: str, _folder: Path) -> Launch:
-    return Launch(("--", prompt), True)

@@ -41,6 +41,7 @@ def _launch(opening: Opening) -> Launch:
     # A short run may be over before its note of the session has been read.
     named = opening.headless and not among(opening.arguments, _RESUMING)
     mode = ("--print", *option("--session-id", named and opening.new_id)) if opening.headless else ()
+    # Several options take lists, so a prompt needs the dashes.
     args = (*_LEVELS[opening.allow], *opening.arguments, *session, *mode, *after_dashes(opening.prompt))
     return Launch(args, bool(opening.prompt))
 

@@ -33,8 +33,6 @@ with lazily(__name__):
         new_id=writer.new_id,
         place=writer.place,
         remove=store.remove,
-        resume=store.resume,
-        start=store.start,
         setup=setup.setup,
         unattended=unattended.unattended,
     )

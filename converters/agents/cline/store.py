@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.kit.ids import is_id
 from converters.agents.kit.listing import Listing, remove_file
 from converters.support import files, paths
@@ -62,11 +62,3 @@ def touched(store: Store, path: Path) -> Iterator[Ref]:
 def remove(ref: Ref) -> None:
     files.delete(beside(ref))
     remove_file(ref, folders=1)
-
-
-def resume(ref: Ref, _prompt: str | None) -> Launch:
-    return Launch(("--id", ref.id), False)  # 3.0.76 drops a prompt that is given beside an id
-
-
-def start(_store: Store, prompt: str, _folder: Path) -> Launch:
-    return Launch(("--tui", "--", prompt), True)

@@ -1,6 +1,5 @@
 """Cline with nobody at the keyboard, which Segue does not attempt."""
 
-from converters.agents.cline.store import resume, start
 from converters.agents.contract import Launch
 from converters.agents.kit.unattended import Opening, Unattended
 
@@ -10,11 +9,10 @@ def unattended() -> Unattended:
 
 
 def _launch(opening: Opening) -> Launch:
-    if opening.ref:
-        plain = resume(opening.ref, opening.prompt)
-    else:
-        plain = start(opening.store, opening.prompt, opening.cwd) if opening.prompt else Launch((), False)
-    return Launch((*opening.arguments, *plain.args), plain.submits)
+    if opening.ref:  # 3.0.76 drops a prompt that is given beside an id
+        return Launch((*opening.arguments, "--id", opening.ref.id), False)
+    prompt = ("--tui", "--", opening.prompt) if opening.prompt else ()
+    return Launch((*opening.arguments, *prompt), bool(prompt))
 
 
 def _obstacle(opening: Opening) -> str:

@@ -42,8 +42,6 @@ with lazily(__name__):
         place=writer.place,
         remove=picker.remove,
         register=picker.register,
-        resume=store.resume,
-        start=store.start,
         setup=setup.setup,
         unattended=unattended.unattended,
     )

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from converters.agents.codex import settings
 from converters.agents.codex.records import Line, Payload, header
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.kit.ids import is_id
 from converters.agents.kit.listing import Listing
 from converters.errors import SegueError
@@ -155,11 +155,3 @@ def _names(index: str, _revision: str) -> dict[str, str]:
         return {name.id: name.thread_name for name in jsonl.records(Path(index), _Name)}
     except (OSError, SegueError):
         return {}
-
-
-def resume(ref: Ref, prompt: str | None) -> Launch:
-    return Launch(("resume", ref.id, *(("--", prompt) if prompt else ())), bool(prompt))
-
-
-def start(_store: Store, prompt: str, _folder: Path) -> Launch:
-    return Launch(("--", prompt), True)  # every sandbox mode may read outside the project

@@ -47,6 +47,7 @@ def _launch(opening: Opening) -> Launch:
         # The daemon outlives its terminal, and serves other sessions too.
         if opening.unattended and not among((*opening.store.command, *opening.arguments), words(_NO_DAEMON)):
             options.append(_NO_DAEMON)
+    # A brief needs no option: every sandbox mode may read outside the project.
     session = ("resume", opening.ref.id) if opening.ref else ()
     return Launch(
         (*options, *opening.arguments, *session, *after_dashes(opening.prompt)), bool(opening.prompt)

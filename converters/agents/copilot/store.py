@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.copilot.events import Event, header
 from converters.agents.kit.ids import is_id
 from converters.agents.kit.listing import Listing
@@ -100,11 +100,3 @@ def discard(folder: Path) -> None:
 
     shutil.rmtree(folder, ignore_errors=True)
     files.delete(folder.parent / ".session-operation-locks" / f"{folder.name}.lock")
-
-
-def resume(ref: Ref, prompt: str | None) -> Launch:
-    return Launch((f"--resume={ref.id}", *((f"--interactive={prompt}",) if prompt else ())), bool(prompt))
-
-
-def start(_store: Store, prompt: str, _folder: Path) -> Launch:
-    return Launch((f"--interactive={prompt}",), True)

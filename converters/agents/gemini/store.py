@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.gemini import error_reports, projects
 from converters.agents.gemini.records import Line, document_lines, flattened, is_document
 from converters.agents.kit import genai
@@ -77,13 +77,3 @@ def recognise(store: Store, path: Path) -> Ref | None:
 def remove(ref: Ref) -> None:
     files.delete(ref.path)
     projects.release(ref.path.parent.parent)
-
-
-def resume(ref: Ref, _prompt: str | None) -> Launch:
-    # 0.72.0 would send a first prompt before it has loaded the history.
-    return Launch(("--resume", ref.id), False)
-
-
-def start(_store: Store, prompt: str, folder: Path) -> Launch:
-    # It refuses to read outside its workspace, and does not ask.
-    return Launch((f"--include-directories={folder}", f"--prompt-interactive={prompt}"), True)

@@ -37,8 +37,6 @@ with lazily(__name__):
         new_id=writer.new_id,
         place=writer.place,
         remove=writer.remove,
-        resume=store.resume,
-        start=store.start,
         setup=setup.setup,
         unattended=unattended.unattended,
     )

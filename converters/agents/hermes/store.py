@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.hermes.database import NAME, Database, Record, reading
 from converters.agents.hermes.transcript import is_dump
 from converters.agents.kit import listing
@@ -98,23 +98,3 @@ def recognise(store: Store, path: Path) -> Ref | None:
     except SegueError:
         return None
     return max(refs, key=lambda ref: ref.modified, default=None)
-
-
-def resume(ref: Ref, prompt: str | None) -> Launch:
-    return _chat(ref.store, prompt, "--resume", ref.id)
-
-
-def start(store: Store, prompt: str, _folder: Path) -> Launch:
-    return _chat(store, prompt)
-
-
-def _chat(store: Store, prompt: str | None, *args: str) -> Launch:
-    """Only the TUI stays open after a first prompt. It needs Node, and would set about installing it."""
-    import shutil
-
-    chat = (*profile_arguments(store), "chat", *args)
-    if not prompt:
-        return Launch(chat, False)
-    if all(shutil.which(program, path=store.env.get("PATH", os.defpath)) for program in ("node", "npm")):
-        return Launch((*chat, "--tui", f"--query={prompt}"), True)
-    return Launch((*chat, "--cli"), False)

@@ -1,11 +1,12 @@
 """Hermes with nobody at the keyboard. It asks for no trust."""
 
+import os
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
 from converters.agents.contract import Launch, Store
-from converters.agents.hermes.store import profile_arguments, resume, start
+from converters.agents.hermes.store import profile_arguments
 from converters.agents.kit.unattended import Opening, Unattended, among, words
 
 _LEVELS = {"edit": ("--toolsets=file,todo",), "all": ("--yolo",)}
@@ -40,19 +41,25 @@ def _launch(opening: Opening) -> Launch:
         named = among(opening.arguments, words("-p --profile"))
         return Launch((*(() if named else profile_arguments(store)), *opening.arguments, *level), False)
     options = (*level, *(opening.arguments[1:] if opening.arguments[:1] == ("chat",) else opening.arguments))
+    chat, session = (*profile_arguments(store), "chat"), ("--resume", ref.id) if ref else ()
     if opening.headless:  # without --quiet, it exits with 0 at a limit
-        session = ("--resume", ref.id) if ref else ()
-        return Launch(
-            (*profile_arguments(store), "chat", "--quiet", *session, *options, f"--query={prompt}"), True
-        )
-    plain = resume(ref, prompt) if ref else start(store, prompt or "", opening.cwd)
-    return Launch((*plain.args, *options), plain.submits)
+        return Launch((*chat, "--quiet", *session, *options, f"--query={prompt}"), True)
+    if prompt and _has_tui(store):
+        return Launch((*chat, *session, "--tui", f"--query={prompt}", *options), True)
+    return Launch((*chat, *session, *(("--cli",) if prompt else ()), *options), False)
+
+
+def _has_tui(store: Store) -> bool:
+    """Only the TUI stays open after a first prompt. It needs Node, and would set about installing it."""
+    import shutil
+
+    return all(shutil.which(program, path=store.env.get("PATH", os.defpath)) for program in ("node", "npm"))
 
 
 def _obstacle(opening: Opening) -> str:
     if opening.allow == "read":
         return "It has no read-only mode."
-    if opening.unattended and not opening.headless and not start(opening.store, "?", opening.cwd).submits:
+    if opening.unattended and not opening.headless and not _has_tui(opening.store):
         return "Without Node.js and npm, it cannot be sent a first prompt."
     return ""
 

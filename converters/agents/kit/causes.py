@@ -2,7 +2,7 @@
 
 import re
 
-from converters.agents.contract import Reason
+from converters.agents.records import Reason
 
 _STATUS = re.compile(
     r"(?:^|(?:error|failed):? \(?|http |status(?: code)?:? |code\"?: ?)([45]\d\d)\b", re.IGNORECASE

@@ -1,9 +1,9 @@
 """The endings that every agent has."""
 
 from converters import marks
-from converters.agents.contract import Glance, Reason
 from converters.agents.kit.causes import reason_for
 from converters.agents.kit.resets import reset_time
+from converters.agents.records import Glance, Reason
 from converters.text import one_line
 
 _DETAIL = 200  # characters

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from converters.agents.contract import Ref
 from converters.agents.kit.outlines import Allowance, listener, size
+from converters.agents.records import Ref
 from converters.ir import Block, Message, Origin, Pending, Session, ToolResult
 from converters.losses import with_losses
 from converters.support.spool import spooled

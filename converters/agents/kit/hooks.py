@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from converters.agents.contract import Ref
+from converters.agents.records import Ref
 
 # What a hook reports. `loaded` is of a process; the others are of one session in it.
 Event = Literal["loaded", "opened", "working", "asked", "failed", "idle", "closed"]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from converters.agents.contract import Glance, Ref, Store, file_ref
+from converters.agents.records import Glance, Ref, Store, file_ref
 from converters.errors import SegueError
 from converters.support import files
 

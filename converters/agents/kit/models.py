@@ -6,8 +6,8 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from converters import marks
-from converters.agents.contract import Store
 from converters.agents.kit.configs import Table, value
+from converters.agents.records import Store
 from converters.ir import Message, Session, Text
 
 # llama.cpp, OpenAI and vLLM, Anthropic, Gemini, LM Studio, Copilot and Kimi.

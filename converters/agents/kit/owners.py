@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from converters.agents.contract import Glance, Owner, Ref
+from converters.agents.records import Glance, Owner, Ref
 from converters.support import namespaces, processes
 from converters.support.paths import same_folder
 from converters.support.processes import Running

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from converters.agents.contract import Glance, Owner, Ref
 from converters.agents.kit.owners import SLACK, UNKNOWN
+from converters.agents.records import Glance, Owner, Ref
 
 _WATCHED = 6  # folders of a store; each watch costs one of the system's few inotify instances
 

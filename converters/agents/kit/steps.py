@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from converters.agents.contract import Ref
+from converters.agents.records import Ref
 from converters.ir import Session
 
 

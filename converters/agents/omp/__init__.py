@@ -5,7 +5,6 @@ from converters.agents.kit.ids import new_uuid
 from converters.agents.omp import store
 from converters.agents.omp.tools import TOOLS
 from converters.agents.pi.layout import VARIABLES
-from converters.agents.pi.store import resume, start
 from converters.support.lazy_imports import lazily
 
 with lazily(__name__):
@@ -37,8 +36,6 @@ with lazily(__name__):
         new_id=new_uuid,
         place=writer.place,
         remove=store.LAYOUT.remove,
-        resume=resume,
-        start=start,
         setup=setup.setup,
         unattended=unattended.unattended,
     )

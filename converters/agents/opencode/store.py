@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.kit.ids import is_id
 from converters.agents.opencode import database, json_sessions
 from converters.agents.opencode.program import OPENCODE, Program
@@ -142,12 +142,3 @@ def remove(ref: Ref) -> None:
         if is_id(message_id := Path(entry.name).stem):
             shutil.rmtree(storage / "part" / message_id, ignore_errors=True)
     shutil.rmtree(storage / "message" / ref.id, ignore_errors=True)
-
-
-def resume(ref: Ref, _prompt: str | None) -> Launch:
-    # 1.19.5 ignores --prompt beside --session. The only other way in is a port that lets anyone run commands.
-    return Launch(("--session", ref.id), False)
-
-
-def start(_store: Store, prompt: str, _folder: Path) -> Launch:
-    return Launch((f"--prompt={prompt}",), True)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
-from converters.agents.contract import Agent, Ref, Store
+from converters.agents.contract import Agent, Launch, Ref, Store
 from converters.errors import SegueError
 from converters.support.lazy_imports import lazily
 
@@ -50,6 +50,9 @@ def with_version_2(first: Agent) -> Agent:
         read=_by_version(first.read, _reader.read),
         recent=first.recent and _by_version(first.recent, _reader.recent),
         skim=first.skim and _by_version(first.skim, _reader.read),
+        # It is opened without the plug-in of 1.x, which alone can send a stored session a prompt.
+        resume=lambda ref, _prompt: Launch(("--session", ref.id), False),
+        start=lambda _store, prompt, _folder: Launch((f"--prompt={prompt}",), True),
     )
 
 

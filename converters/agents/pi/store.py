@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from converters.agents.contract import Launch, Ref, Store
+from converters.agents.contract import Store
 from converters.agents.kit import projects
 from converters.agents.kit.configs import Allows, json_file, string
 from converters.agents.pi.layout import Layout, folder_name, header_if_readable
@@ -57,17 +57,3 @@ def _flat_folders(store: Store) -> set[Path]:
 
 
 LAYOUT = Layout(lambda store: store.root / "sessions", _flat_folders, titled=False)
-
-
-def resume(ref: Ref, prompt: str | None) -> Launch:
-    # By id, pi finds a session only from its own folder, and elsewhere offers to fork it.
-    return Launch(("--session", str(ref.path.absolute()), *_saying(prompt)), bool(prompt))
-
-
-def start(_store: Store, prompt: str, _folder: Path) -> Launch:
-    return Launch(_saying(prompt), True)
-
-
-def _saying(prompt: str | None) -> tuple[str, ...]:
-    # Even after the dashes, a word that starts with @ names a file.
-    return ("--", f" {prompt}" if prompt.startswith("@") else prompt) if prompt else ()

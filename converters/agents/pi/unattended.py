@@ -5,8 +5,7 @@ from pathlib import Path
 
 from converters.agents.contract import Launch, Store
 from converters.agents.kit.configs import Allows, json_file, string
-from converters.agents.kit.unattended import Opening, Unattended, noted, words
-from converters.agents.pi.store import resume, start
+from converters.agents.kit.unattended import Opening, Unattended, after_dashes, noted, words
 from converters.support import paths
 
 _LEVELS = {
@@ -35,10 +34,13 @@ def unattended() -> Unattended:
 
 def launch(opening: Opening, levels: Mapping[str, tuple[str, ...]] = _LEVELS) -> Launch:
     ref, prompt = opening.ref, opening.prompt
-    plain = resume(ref, prompt) if ref else start(opening.store, prompt or "", opening.cwd)
+    # By id, pi finds a session only from its own folder, and elsewhere offers to fork it.
+    session = ("--session", str(ref.path.absolute())) if ref else ()
+    # Even after the dashes, a word that starts with @ names a file.
+    said = after_dashes(f" {prompt}" if prompt and prompt.startswith("@") else prompt)
     plugin = ("--extension", str(_PLUGIN)) if opening.unattended else ()
     mode = ("--print",) if opening.headless else ()
-    return Launch((*plugin, *levels[opening.allow], *opening.arguments, *mode, *plain.args), bool(prompt))
+    return Launch((*plugin, *levels[opening.allow], *opening.arguments, *mode, *session, *said), bool(prompt))
 
 
 def _would_ask_trust(store: Store, folder: Path) -> bool:

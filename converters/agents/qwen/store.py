@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from converters.agents.contract import Launch, Ref, Store, file_ref
+from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.kit import genai
 from converters.agents.kit.ids import is_id
 from converters.agents.kit.listing import Listing, is_stub, remove_file
@@ -79,11 +79,3 @@ def chats_folder(store: Store, cwd: str) -> Path:
 
 def remove(ref: Ref) -> None:
     remove_file(ref, folders=2)
-
-
-def resume(ref: Ref, prompt: str | None) -> Launch:
-    return Launch(("--resume", ref.id, *([f"--prompt-interactive={prompt}"] if prompt else [])), bool(prompt))
-
-
-def start(_store: Store, prompt: str, _folder: Path) -> Launch:
-    return Launch((f"--prompt-interactive={prompt}",), True)

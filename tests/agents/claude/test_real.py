@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from converters import marks
-from converters.agents import built_in
 from tests import building, handoffs
 from tests.lab import ANSWER, Call, Step, wait_until
 
@@ -23,7 +22,7 @@ def test_the_interface_shows_the_history_on_the_users_model_and_lists_it_by_titl
     picker.wait_for(handoffs.AWKWARD_TITLE)
     picker.close()
     lab.play("claude")
-    terminal = lab.terminal(["claude", *built_in("claude").resume(ref, marks.FIRST_PROMPT).args])
+    terminal = lab.terminal(["claude", *handoffs.resuming(ref, marks.FIRST_PROMPT).args])
     heard = lab.first_request("claude")
     handoffs.assert_heard_awkward(heard)
     assert heard.body["model"] == "claude-haiku-4-5"
@@ -61,7 +60,7 @@ def test_a_seeded_start_can_read_its_brief_once_the_person_allows_it(lab):
     handoffs.deliver(building.awkward(lab.project), store, fidelity="seeded")
     (brief,) = lab.home.glob("briefs/*/brief.md")
     lab.play("claude", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(text=ANSWER)])
-    launch = built_in("claude").start(store, marks.SEED_PROMPT.format(brief=brief), brief.parent)
+    launch = handoffs.starting(store, marks.SEED_PROMPT.format(brief=brief), brief.parent)
     terminal = lab.terminal(["claude", "--permission-mode", "default", *launch.args])
     terminal.wait_for("Do you want to")
     wait_until(lambda: terminal.keys("Enter") or lab.heard[1:])

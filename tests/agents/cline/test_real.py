@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from converters.agents.cline import AGENT
 from tests import building, handoffs
 from tests.lab import ANSWER, Call, Step, wait_until
 from tests.lab.drivers.common import MODEL
@@ -22,7 +21,7 @@ def test_a_placed_session_opens_through_the_hub_and_is_followed(lab):
     del lab.env["CLINE_SESSION_BACKEND_MODE"]
     assert ref.id in lab.run(["cline", "history", "--json"], check=True).stdout
     lab.play("cline", [Step(text=ANSWER), Step(calls=(Call("shell", {"command": "touch on; sleep 300"}),))])
-    terminal = lab.terminal(["cline", *AGENT.resume(ref, None).args], size=(160, 300))
+    terminal = lab.terminal(["cline", *handoffs.resuming(ref, None).args], size=(160, 300))
     assert "Codeword marmalade" in terminal.wait_for("listing-42")
     assert standing(lab) == "ready"
     terminal.submit("Go on")

@@ -31,7 +31,7 @@ def judged(lab):
 def test_a_placement_opens_on_the_persons_model_while_it_is_being_registered(lab):
     lab.use("codex", model="my-own-model")
     ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "codex")).ref
-    terminal = lab.terminal(["codex", *AGENT.resume(ref, marks.FIRST_PROMPT).args], size=(160, 200))
+    terminal = lab.terminal(["codex", *handoffs.resuming(ref, marks.FIRST_PROMPT).args], size=(160, 200))
     AGENT.register(ref, handoffs.AWKWARD_TITLE)
 
     heard = lab.first_request("codex")
@@ -62,7 +62,7 @@ def test_a_seeded_start_reads_its_brief_and_the_daemon_owns_a_turn_beyond_its_te
     prompt = marks.SEED_PROMPT.format(brief=brief)
     lab.play("codex", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(hang=True)])
     terminal = lab.terminal(
-        [*ASKING, *AGENT.start(handoffs.lab_store(lab, "codex"), prompt, brief.parent).args]
+        [*ASKING, *handoffs.starting(handoffs.lab_store(lab, "codex"), prompt, brief.parent).args]
     )
     wait_until(lambda: len(lab.heard) == 2, explain=terminal.screen)
     assert prompt in lab.heard[0].text

@@ -28,7 +28,7 @@ def owners(lab):
 
 def test_a_placed_session_opens_and_waits_then_sends_its_whole_history(lab):
     ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "gemini")).ref
-    terminal = lab.terminal(["gemini", *AGENT.resume(ref, marks.FIRST_PROMPT).args], size=(160, 400))
+    terminal = lab.terminal(["gemini", *handoffs.resuming(ref, marks.FIRST_PROMPT).args], size=(160, 400))
     for words in ("Codeword marmalade", "listing-42", DRIVER.ready):
         terminal.wait_for(words)
     assert (lab.heard, AGENT.probe(ref).ending, owners(lab)) == ([], "ready", "True")
@@ -50,7 +50,7 @@ def test_a_seeded_session_can_read_its_brief(lab):
     (brief := folder / "brief.md").write_text("The codeword is quince.")
     prompt = marks.SEED_PROMPT.format(brief=brief)
     lab.play("gemini", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(text="Understood.")])
-    lab.terminal(["gemini", *AGENT.start(store, prompt, folder).args]).wait_for("Understood.")
+    lab.terminal(["gemini", *handoffs.starting(store, prompt, folder).args]).wait_for("Understood.")
     assert prompt in lab.heard[0].text
     assert "quince" in lab.heard[1].of("result")[0].text
 

@@ -112,9 +112,9 @@ def test_a_result_that_looks_like_geminis_wrapper_reads_back_unchanged(tmp_path)
     assert [(r.text, r.status) for _, r in walk.exchanges(read(ref).messages)] == [(text, "ok")]
 
 
-def test_resuming_sends_no_prompt(tmp_path):
+def test_resuming_in_an_untrusted_folder_sends_no_prompt(tmp_path):
     ref = place(tmp_path)
-    launch = AGENT.resume(ref, marks.FIRST_PROMPT)
+    launch = handoffs.resuming(ref, marks.FIRST_PROMPT)
     assert (launch.args, launch.submits) == (("--resume", ref.id), False)
 
 

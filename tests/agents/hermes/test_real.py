@@ -40,7 +40,7 @@ def test_a_session_placed_in_a_profile_opens_with_its_history_and_the_users_mode
     ).ref
     assert (ref.store.label, ref.path) == ("hermes@work", main.root / "profiles/work/state.db")
 
-    terminal = lab.terminal(["hermes", *AGENT.resume(ref, marks.FIRST_PROMPT).args], size=(160, 400))
+    terminal = lab.terminal(["hermes", *handoffs.resuming(ref, marks.FIRST_PROMPT).args], size=(160, 400))
     heard = lab.first_request("hermes")
     handoffs.assert_heard_awkward(heard)
     assert heard.body["model"] == MODEL
@@ -58,7 +58,7 @@ def test_a_seeded_session_can_read_its_brief_and_is_owned_while_it_waits(lab):
     (brief := lab.home / "brief.md").write_text("The codeword is quince.")
     prompt = marks.SEED_PROMPT.format(brief=brief)
     lab.play("hermes", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(hang=True)])
-    terminal = lab.terminal(["hermes", *AGENT.start(store, prompt, brief.parent).args])
+    terminal = lab.terminal(["hermes", *handoffs.starting(store, prompt, brief.parent).args])
     wait_until(lambda: len(lab.heard) == 2, explain=terminal.screen)
     assert prompt in lab.heard[0].text
     assert "quince" in lab.heard[1].of("result")[0].text

@@ -17,7 +17,7 @@ from .writing import ID, calling, empty_store, execute, log, reply, result, rows
 def profiles(home, **variables):
     """Each store's name, folder and the profile that a launch asks for."""
     return [
-        (store.name, str(store.root.relative_to(home)), AGENT.start(store, "Go.", home).args[:2])
+        (store.name, str(store.root.relative_to(home)), handoffs.starting(store, "Go.", home).args[:2])
         for store in AGENT.stores(os.environ | variables)
     ]
 
@@ -39,7 +39,7 @@ def test_each_profile_is_a_store_and_the_active_one_comes_first(home):
 
 def test_without_node_a_session_opens_and_waits(tmp_path):
     ref = written(user("go"))
-    launch = AGENT.resume(
+    launch = handoffs.resuming(
         replace(ref, store=replace(ref.store, env={**os.environ, "PATH": str(tmp_path)})), "Go."
     )
     assert (launch.args[2:], launch.submits) == (("chat", "--resume", ID, "--cli"), False)

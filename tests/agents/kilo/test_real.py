@@ -12,7 +12,7 @@ pytestmark = pytest.mark.agents
 
 def test_a_placed_session_opens_with_its_history_and_uses_the_users_model(lab):
     ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "kilo")).ref
-    terminal = lab.terminal(["kilo", *AGENT.resume(ref, None).args], size=(160, 300))
+    terminal = lab.terminal(["kilo", *handoffs.resuming(ref, None).args], size=(160, 300))
     assert "Codeword marmalade" in terminal.wait_for("listing-42")
     terminal.submit("Go on")
     terminal.wait_for(ANSWER)

@@ -17,7 +17,9 @@ pytestmark = pytest.mark.agents
 def test_a_placed_session_opens_with_its_history_and_is_in_the_picker(lab):
     (project := lab.home / "work/app").mkdir(parents=True)
     ref = handoffs.deliver(building.awkward(project), handoffs.lab_store(lab, "omp")).ref
-    terminal = lab.terminal(["omp", *AGENT.resume(ref, marks.FIRST_PROMPT).args], project, size=(160, 400))
+    terminal = lab.terminal(
+        ["omp", *handoffs.resuming(ref, marks.FIRST_PROMPT).args], project, size=(160, 400)
+    )
     screen = terminal.wait_for(ANSWER)
     heard = lab.first_request("omp")
     handoffs.assert_heard_awkward(heard)

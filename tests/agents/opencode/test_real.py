@@ -32,7 +32,7 @@ def has_owner(lab):
 
 def test_a_placed_session_waits_with_its_history_and_then_uses_the_users_model(lab):
     ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "opencode")).ref
-    launch = AGENT.resume(ref, marks.FIRST_PROMPT)
+    launch = handoffs.resuming(ref, None)
     assert (launch.args, launch.submits) == (("--session", ref.id), False)
     terminal = lab.terminal(["opencode", *launch.args], size=(160, 300))
     assert "Codeword marmalade" in terminal.wait_for("listing-42")
@@ -69,7 +69,7 @@ def test_a_seeded_session_can_read_its_brief(lab):
     brief.write_text("The codeword is quince.")
     prompt = marks.SEED_PROMPT.format(brief=brief)
     lab.play("opencode", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(text="Understood.")])
-    terminal = lab.terminal(["opencode", *AGENT.start(store, prompt, brief.parent).args])
+    terminal = lab.terminal(["opencode", *handoffs.starting(store, prompt, brief.parent).args])
     terminal.wait_for("Allow once")
     terminal.keys("Enter")
     terminal.wait_for("Understood.")
@@ -89,7 +89,7 @@ def test_a_limit_that_it_sleeps_through_is_found_in_the_log(lab, monkeypatch):
     limit.headers["retry-after"] = "7200"
     monkeypatch.setattr(chat, "reply", lambda *_: limit)
     store = handoffs.lab_store(lab, "opencode")
-    lab.terminal(["opencode", *AGENT.start(store, "Say hello", lab.home).args])
+    lab.terminal(["opencode", *handoffs.starting(store, "Say hello", lab.home).args])
     lab.first_request("opencode")
     (ref,) = AGENT.sessions(store, "")
     wait_until(lambda: AGENT.probe(ref).ending == "stopped", explain=lambda: AGENT.probe(ref))

@@ -28,7 +28,7 @@ def proven_owners(lab):
 
 def test_a_placed_session_opens_with_its_history_and_the_users_model(lab):
     ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "pi")).ref
-    terminal = lab.terminal(["pi", *AGENT.resume(ref, marks.FIRST_PROMPT).args], size=(160, 400))
+    terminal = lab.terminal(["pi", *handoffs.resuming(ref, marks.FIRST_PROMPT).args], size=(160, 400))
     screen = terminal.wait_for(ANSWER)
     heard = lab.first_request("pi")
     handoffs.assert_heard_awkward(heard)
@@ -54,7 +54,7 @@ def test_a_seeded_session_can_read_its_brief(lab):
     (brief := lab.home / "brief.md").write_text("The codeword is quince.")
     prompt = marks.SEED_PROMPT.format(brief=brief)
     lab.play("pi", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(text="Understood.")])
-    lab.terminal(["pi", *AGENT.start(store, prompt, brief.parent).args]).wait_for("Understood.")
+    lab.terminal(["pi", *handoffs.starting(store, prompt, brief.parent).args]).wait_for("Understood.")
     assert prompt in lab.heard[0].text
     assert "quince" in lab.heard[1].of("result")[0].text
 
@@ -69,6 +69,6 @@ def test_the_owner_is_proven_during_a_command_and_gone_after_a_kill(lab):
 def test_a_pi_started_in_another_folder_still_owns_its_session(lab):
     ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "pi")).ref
     lab.play("pi", [Step(hang=True)])
-    lab.terminal(["pi", *AGENT.resume(ref, marks.FIRST_PROMPT).args], cwd=lab.home)
+    lab.terminal(["pi", *handoffs.resuming(ref, marks.FIRST_PROMPT).args], cwd=lab.home)
     lab.first_request("pi")
     assert proven_owners(lab) == [False]

@@ -88,8 +88,8 @@ def test_a_file_with_no_complete_message_yet_is_empty(content):
 def test_a_hostile_id_is_made_inert(tmp_path):
     ref = AGENT.recognise(store_of("pi"), save(lines(id="--yes/../x"), tmp_path / "a.jsonl"))
     assert ref.id == "_-yes___x"
-    assert AGENT.resume(ref, None).args == ("--session", str(tmp_path / "a.jsonl"))
+    assert handoffs.resuming(ref, None).args == ("--session", str(tmp_path / "a.jsonl"))
 
 
 def test_a_prompt_is_never_taken_for_a_file(tmp_path):
-    assert AGENT.start(store_of("pi"), "@home", tmp_path).args == ("--", " @home")
+    assert handoffs.starting(store_of("pi"), "@home", tmp_path).args == ("--", " @home")

@@ -28,7 +28,7 @@ def owner(lab):
 
 def test_a_placed_session_opens_with_its_history_and_has_a_proven_owner(lab):
     ref = handoffs.deliver(building.awkward(lab.project), handoffs.lab_store(lab, "qwen")).ref
-    terminal = lab.terminal(["qwen", *AGENT.resume(ref, marks.FIRST_PROMPT).args], size=(160, 400))
+    terminal = lab.terminal(["qwen", *handoffs.resuming(ref, marks.FIRST_PROMPT).args], size=(160, 400))
     for words in (ANSWER, "Codeword marmalade", "listing-42"):
         terminal.wait_for(words)
     heard = lab.first_request("qwen")
@@ -50,7 +50,7 @@ def test_a_seeded_session_can_read_its_brief(lab):
     (brief := lab.home / "brief.md").write_text("The codeword is quince.")
     prompt = marks.SEED_PROMPT.format(brief=brief)
     lab.play("qwen", [Step(calls=(Call("read", {"path": str(brief)}),)), Step(text="Understood.")])
-    lab.terminal(["qwen", *AGENT.start(store, prompt, brief.parent).args]).wait_for("Understood.")
+    lab.terminal(["qwen", *handoffs.starting(store, prompt, brief.parent).args]).wait_for("Understood.")
     assert prompt in lab.heard[0].text
     assert "quince" in lab.heard[1].of("result")[0].text
 

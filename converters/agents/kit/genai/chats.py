@@ -4,7 +4,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from converters.agents.contract import Glance
 from converters.agents.kit import endings
 from converters.agents.kit.genai.parts import (
     Content,
@@ -15,6 +14,7 @@ from converters.agents.kit.genai.parts import (
     parts_of,
     text_of,
 )
+from converters.agents.records import Glance
 from converters.support.times import epoch
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from converters.agents.contract import Glance
 from converters.agents.kit import endings
 from converters.agents.kit.toolbox import as_object
+from converters.agents.records import Glance
 from converters.ir import Block, Image, Reasoning, Status, Text, ToolCall, ToolResult
 from converters.support import jsonl
 
