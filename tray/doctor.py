@@ -24,7 +24,6 @@ from tray.launchers import preferred_terminal
 from watcher.core import Core
 from watcher.daemon import heartbeat
 from watcher.home import logs, paths
-from watcher.home.records import set_aside_files
 from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
 
@@ -160,14 +159,14 @@ def _records(core: Core) -> Check:
     records = core.records
     try:
         records.check()
-        count, notes = len(records.handoffs()), records.notes()
+        count, set_aside = len(records.handoffs()), records.remembered().set_aside
     except SegueError as error:
         return Check("records", "fault", error.problem, error.advice)
     detail = f"{words.counted(count, 'handoff')} in {records.path}"
     if records.bad_rows:
         advice = "Segue passes over them, so it does not know where those tasks went on."
         return Check("records", "fault", f"{detail}, and {records.bad_rows} that cannot be read", advice)
-    kept = [path for path in set_aside_files(notes) if Path(path).exists()]
+    kept = [path for path in sorted(set_aside, key=set_aside.__getitem__) if Path(path).exists()]
     advice = (
         f"Damaged records were set aside as {kept[-1]}. Delete that file once you do not need it."
         if kept

@@ -10,7 +10,7 @@ from tests.desktop.screen import PATIENCE
 from tests.lab import wait_until
 from tray.ui.app import OFFERED_HOOKS, WELCOMED
 from watcher.home import logs, paths
-from watcher.home.records import Records
+from watcher.home.records import Records, Remembered
 
 from .sessions import Claude
 
@@ -47,7 +47,7 @@ class Person:
         return read()
 
     def was_welcomed(self):
-        Records().note({WELCOMED: 1, OFFERED_HOOKS: 1})
+        Records().remember(Remembered(shown={WELCOMED: 1, OFFERED_HOOKS: 1}))
 
     def set(self, settings):
         paths.settings_file().parent.mkdir(parents=True, exist_ok=True)

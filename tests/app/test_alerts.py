@@ -8,8 +8,7 @@ import pytest
 from converters import marks
 from tests import samples
 from tests.lab import wait_until
-from watcher.daemon.alerts import FIRST_RUN
-from watcher.home.records import Records
+from watcher.home.records import Records, Remembered
 
 from . import sessions
 from .person import Person
@@ -124,7 +123,7 @@ def test_after_the_reset_a_waiting_session_resumes_in_its_own_agent(desktop, per
 
 
 def test_after_the_reset_work_that_was_handed_on_is_brought_back(lab, desktop, person):
-    Records().note({FIRST_RUN: time.time() - 3600})
+    Records().remember(Remembered(first_run=time.time() - 3600))
     session = person.claude("shop").hit_limit(resets_in=0)
     lab.segue("resume", session.id, "--to", "codex", "--no-launch", check=True)
     (rollout,) = lab.home.glob(".codex/sessions/*/*/*/*.jsonl")

@@ -20,7 +20,6 @@ from watcher.daemon.autopilot.runner import Autopilot
 from watcher.daemon.listener import View
 from watcher.handoff import stop
 from watcher.home import journal
-from watcher.home.records import Records
 from watcher.settings import mutes, standing_order
 
 HOUR = 3600
@@ -72,12 +71,12 @@ class Night:
                 catalog=core.catalog,
                 statuses=core.recent,
                 lineage=core.lineage,
-                notes=core.records.notes(),
+                remembered=core.records.remembered(),
                 now=self.world.now,
                 version=(0, 0),
                 leads=True,
                 trouble=None,
-                note=core.records.note,
+                remember=core.records.remember,
             )
             Autopilot(os.environ, lambda *_: self).review(view)
             for thread in threading.enumerate():
@@ -91,7 +90,7 @@ class Night:
             status = core.find(self.session.key)
         entry = journal.about(status, "interrupted", status.key, status.updated_at)
         journal.add(replace(entry, until=status.resets_at))
-        Records().note({stop.stopped_note(status): self.world.now})
+        journal.add(replace(stop.intent(status, status.key), at=self.world.now))
 
     def needs_person(self):
         with Core(os.environ) as core:

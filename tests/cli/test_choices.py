@@ -93,7 +93,7 @@ def file():
 def test_choices_are_in_the_file_and_need_nothing_else(segue, file):
     segue("auto", "off")
     segue("ignore", "--project", "/srv/private")
-    shutil.rmtree(paths.data_folder())
+    shutil.rmtree(paths.data_folder(), ignore_errors=True)
     shutil.rmtree(paths.state_folder())
     assert (in_force(), file.read_text().startswith(ORDER)) == ((False, ("/srv/private",)), True)
     file.write_text(ORDER)
@@ -110,7 +110,7 @@ def test_a_choice_that_the_file_cannot_take_holds_until_it_can(segue, file, trou
     with trouble(file):
         segue("auto", "off")
         segue("ignore", "--project", "/srv/private")
-        Records().path.unlink()
+        Records().path.unlink(missing_ok=True)
         assert in_force() == (False, ("/srv/private",))
     assert file.read_text() == ORDER
     assert in_force() == (False, ("/srv/private",))
@@ -203,17 +203,17 @@ def test_a_running_watcher_follows(segue, file, world, mode):  # noqa: F811
         segue(*command)
         world.settle()
         now = world.view.catalog.settings
-        seen.append((standing_order.since(now.auto, world.view.notes) is not None, now.ignore.agents))
+        seen.append((standing_order.since(now.auto, world.view.remembered) is not None, now.ignore.agents))
     assert seen == [(False, ()), (False, ("pi",)), (True, ("pi",))]
 
 
 def test_a_moments_trouble_does_not_make_it_a_new_order(file, world):  # noqa: F811
     world.start(Autopilot(os.environ, mock.Mock()))
-    dated = standing_order.since(world.view.catalog.settings.auto, world.view.notes)
+    dated = standing_order.since(world.view.catalog.settings.auto, world.view.remembered)
     with broken(file):
         world.settle()
     world.settle()
-    assert standing_order.since(world.view.catalog.settings.auto, world.view.notes) == dated is not None
+    assert standing_order.since(world.view.catalog.settings.auto, world.view.remembered) == dated is not None
 
 
 @pytest.mark.parametrize(

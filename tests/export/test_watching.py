@@ -1,6 +1,7 @@
 """`segue watch` with an endpoint in the settings."""
 
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -95,6 +96,16 @@ def test_unsent_batches_wait_privately_through_a_restart_and_are_retried(tmp_pat
         wait_until(lambda: receiver.requests, 30)
         receiver.status = 200
         assert arrived(receiver, "kept") == ["kept"]
+
+
+def test_a_turn_counts_from_when_the_endpoint_was_saved_however_late_the_watcher_reads_it(tmp_path, receiver):
+    saved_at = time.time() - 300
+    configure(receiver.url)
+    os.utime(paths.settings_file(), (saved_at, saved_at))
+    turn(Transcript(tmp_path, clock=lambda: saved_at - 5), "before")
+    turn(Transcript(tmp_path, clock=lambda: saved_at + 5), "after")
+    with watching():
+        assert arrived(receiver, "after") == ["after"]
 
 
 def test_a_silent_collector_does_not_hold_the_watcher_up(tmp_path, receiver, monkeypatch):

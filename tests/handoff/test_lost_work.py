@@ -155,7 +155,7 @@ def test_one_bad_row_breaks_nothing_and_is_told(desk, segue):
         rows = [("a", "{"), ("b", '{"id": 3}'), ("c", b"\xff")]
         db.executemany("INSERT INTO handoffs VALUES (?, 1, ?)", rows)
         db.execute("INSERT INTO handoffs VALUES ('d', 1, CAST(x'ff' AS TEXT))")
-        db.execute("INSERT INTO notes VALUES ('paused', 'soon', 1)")
+        db.execute("INSERT INTO hushed VALUES ('a', 'soon', 1)")
     listed = segue("list", "--json")
     assert json.loads(listed.stdout)[0]["handed_to"] == [f"codex:{placed['id']}"]
     assert "passed over: 4" in listed.stderr

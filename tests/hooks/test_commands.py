@@ -16,7 +16,7 @@ from tray.cli.root import cli
 from tray.desktop import desktop_entry
 from tray.ui.app import WELCOMED
 from watcher.home import paths
-from watcher.home.records import Records
+from watcher.home.records import Records, Remembered
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_the_tray_offers_once_and_the_menu_connects_after_its_notice(lab, deskto
     person, file = Person(lab, desktop), lab.home / ".codex/hooks.json"
     person.install("codex")
     person.set(f'terminal = "{person.install_recording_terminal()}"\n')
-    Records().note({WELCOMED: 1})
+    Records().remember(Remembered(shown={WELCOMED: 1}))
     person.start_segue()
     offer = desktop.wait_for_notification("Connect Segue")
     desktop.click_button("Connect…")

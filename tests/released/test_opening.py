@@ -2,12 +2,13 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
 from tests.bundles.machines import repository, segue, unpack
 from watcher.home import journal, paths
-from watcher.home.records import FORMAT, Records
+from watcher.home.records import FORMAT, Records, Remembered
 from watcher.settings import settings_file
 
 FIRST = Path(__file__).with_name("0.1.0")
@@ -29,18 +30,21 @@ def test_the_first_releases_settings():
 def test_the_first_releases_records_read_as_they_are_and_are_migrated_by_a_write():
     paths.data_folder().mkdir(parents=True)
     records = Records(Path(shutil.copy(FIRST / "records.sqlite", paths.data_folder())))
-    handoffs, notes = records.handoffs(), records.notes()
+    handoffs, remembered = records.handoffs(), records.remembered()
     assert [(h.source.key, h.target.label, h.fidelity) for h in handoffs] == [
         (SOURCE, "codex", "native"),
         (SOURCE, "aider", "seeded"),
     ]
     assert (handoffs[0].id, handoffs[0].ending.partition("#")[0]) == ("b3ac23b39b", SOURCE)
-    assert notes.keys() == {f"hushed:{handoffs[0].ending}", "ignored-agent:qwen", "paused"}
+    assert remembered == Remembered(
+        hushed={handoffs[0].ending: ANY}, choices={"ignored-agent:qwen": ANY}, paused_until=ANY
+    )
+    assert remembered.paused_until
     assert (journal.entries(), records.path.read_bytes()) == ([], (FIRST / "records.sqlite").read_bytes())
 
     entry = journal.Entry(kind="finished", at=1, task=SOURCE, session=SOURCE, mark="")
     journal.add(entry)
-    assert (records.handoffs(), records.notes(), journal.entries()) == (handoffs, notes, [entry])
+    assert (records.handoffs(), records.remembered(), journal.entries()) == (handoffs, remembered, [entry])
     with closing(sqlite3.connect(records.path)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
         assert db.execute("SELECT count(*) FROM handoffs").fetchone() == (3,)  # with the one that was undone

@@ -144,7 +144,7 @@ def test_each_ledger_tells_once_and_none_tells_old_history(world):
         views = [replace(world.view, now=world.now + later) for later in (0, 2)]
         return [s.key for view in views for alert in alerts.review(view)[0] for s in alert.statuses]
 
-    assert [told(Alerts(prefix)) for prefix in ("phone", "phone", "")] == [[session.key], [], []]
+    assert [told(Alerts(ledger)) for ledger in ("sent", "sent", "told")] == [[session.key], [], []]
 
 
 def test_a_long_wait_is_told_once_and_withdrawn_at_the_answer(world):

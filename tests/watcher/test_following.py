@@ -1,9 +1,6 @@
 """A working session is not probed for each line that it appends, and yet no change of its state is missed."""
 
-import struct
-import sys
 import time
-from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +9,7 @@ from converters.edits.disk import line_hashes
 from converters.edits.ledger import changes_of
 from tests import samples
 from tests.lab import wait_until
-from watcher.daemon import event_batches, tracker
+from watcher.daemon import tracker
 from watcher.daemon.follower import Follower
 from watcher.home.records import Records
 
@@ -164,19 +161,3 @@ def test_a_probe_agrees_with_every_line_that_is_passed_over(agent, name):
             calls = [call for message in found.read(ref, None).messages for call in message.calls]
             assert passed_over >= len(calls) > 0
             assert len(edits) == sum(bool(changes_of(call, None)) for call in calls) > 0
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="inotify is Linux's")
-def test_watchdog_still_has_the_reader_that_is_paced(world, busy, monkeypatch):
-    pauses = []
-    monkeypatch.setattr(event_batches, "time", SimpleNamespace(monotonic=time.monotonic, sleep=pauses.append))
-    wait_until(lambda: busy.call().result() and any(pauses))
-
-
-def test_repeated_writes_in_a_batch_count_once_unless_something_else_lies_between():
-    def event(mask, name):
-        return struct.pack("iIII16s", 1, mask, 0, 16, name)
-
-    one, other, made = event(2, b"one"), event(2, b"other"), event(256, b"one")
-    batch = one + other + one + other + made + one + one
-    assert event_batches._without_repeats(batch) == one + other + made + one

@@ -5,7 +5,7 @@ import time
 from watcher.daemon import heartbeat
 from watcher.daemon.listener import Listener
 from watcher.home import wakeup
-from watcher.home.records import Records
+from watcher.home.records import Records, Remembered
 
 
 def wait(world, seconds):
@@ -39,7 +39,7 @@ def test_a_reset_is_told_on_time(world):
 
 def test_the_end_of_a_pause_is_told_on_time(world):
     world.session().prompt().reply()
-    Records().note({"paused": world.now + 28})  # the start takes 19 seconds
+    Records().remember(Remembered(paused_until=world.now + 28))  # the start takes 19 seconds
     start(world)
     assert (wait(world, 8), wait(world, 2)) == (8, 0)
 

@@ -122,7 +122,7 @@ class Wished:
 
     @property
     def stands(self):
-        return bool(wishes.standing(Records().notes()))
+        return bool(wishes.standing(Records().remembered()))
 
 
 @pytest.fixture

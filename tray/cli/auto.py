@@ -43,7 +43,7 @@ def auto(wish: str, to: str | None, *, at_reset: bool | None, yes: bool, as_json
             standing_order.switch_off()
         order = settings_file.load()[0].auto
         on = standing_order.is_on(order)
-        since = standing_order.since(order, core.records.notes()) if on else None
+        since = standing_order.since(order, core.records.remembered()) if on else None
         watching = _a_watcher_runs()
         if as_json:
             print_json(

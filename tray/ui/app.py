@@ -24,8 +24,8 @@ from watcher.daemon.handovers import HandedOver, Outcome
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.daemon.trust_answers import TrustAnswers
-from watcher.home import wakeup, wishes
-from watcher.home.records import set_aside_files
+from watcher.home import wakeup
+from watcher.home.records import Remembered
 from watcher.hooks import connections
 from watcher.sessions import quota
 from watcher.sessions.accounts import in_use
@@ -138,7 +138,7 @@ class App(Listener):
         if view.leads:
             self._tell_of_itself(view, before)
         if before and before.version[1] != view.version[1]:
-            for session in wishes.standing(before.notes).keys() - wishes.standing(view.notes).keys():
+            for session in before.remembered.wishes.keys() - view.remembered.wishes.keys():
                 self._notifier.withdraw(f"handover:{session}")
         if (moment := (view.version, view.now // _LOOK_EVERY)) != self._looked:
             self._looked = moment
@@ -191,15 +191,15 @@ class App(Listener):
         elif troubled and not view.trouble:
             self._notifier.withdraw("trouble")
         if before is None or before.version[1] != view.version[1]:
-            for path in set_aside_files(view.notes):
+            for path in view.remembered.set_aside:
                 body = f"It started new ones, with all that it could recover. The old file is {path}"
                 self._to_tell_once.append(Notice(f"damaged:{path}", "Segue's records were damaged", body))
-        if before is None and not self._demo and OFFERED_HOOKS not in view.notes:
+        if before is None and not self._demo and OFFERED_HOOKS not in view.remembered.shown:
             self._offer_hooks(view)
         while self._to_tell_once:
             notice = self._to_tell_once.pop(0)
-            if notice.key not in view.notes:
-                view.note({notice.key: 1})
+            if notice.key not in view.remembered.shown:
+                view.remember(Remembered(shown={notice.key: view.now}))
                 self._notifier.show(notice)
 
     def _offer_hooks(self, view: View) -> None:

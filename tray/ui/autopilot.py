@@ -55,7 +55,7 @@ class Notices:
         self._counting: dict[str, journal.Entry] = {}  # by session
 
     def happened(self, entries: Sequence[journal.Entry], view: View) -> None:
-        muted = Mutes(view.catalog, view.notes)
+        muted = Mutes(view.catalog, view.remembered)
         if not view.leads or muted.paused(view.now):
             return
         counting = dict(self._counting)
@@ -77,7 +77,7 @@ class Notices:
     def review(self, view: View) -> None:
         """Takes a countdown down once it is cancelled, or its session has gone on by itself."""
         if self._counting:
-            muted, marks = Mutes(view.catalog, view.notes), {status.mark for status in view.statuses}
+            muted, marks = Mutes(view.catalog, view.remembered), {status.mark for status in view.statuses}
             on = standing_order.is_on(view.catalog.settings.auto)
             still = {
                 k: e

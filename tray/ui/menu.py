@@ -72,12 +72,12 @@ def _held_up(offers: Offers) -> Iterator[Entry]:
 
 
 def _wishes(offers: Offers) -> Iterator[Entry]:
-    standing, clicks = wishes.standing(offers.view.notes), offers.clicks
+    standing, clicks = wishes.standing(offers.view.remembered), offers.clicks
     for status in offers.view.statuses:
         if wish := standing.get(status.key):
             label = f"Cancel the handover to {offers.name(wish.to)} ({words.project(status)})"
             cancel = clicks.action(f"cancel:{status.key}", clicks.cancel_handover, status.key)
-            yield Entry(f"cancel/{wish.note}", label, cancel)
+            yield Entry(f"cancel/{wish.to}/{status.key}", label, cancel)
 
 
 def _entry(status: Status, name: str, offer: Offer) -> Entry:

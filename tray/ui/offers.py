@@ -27,7 +27,7 @@ class Offers:
     def __init__(self, view: View, clicks: Clicks, trust: TrustAnswers) -> None:
         self._trust = trust
         self.view, self.clicks, self.name = view, clicks, view.catalog.name
-        self.mutes = Mutes(view.catalog, view.notes)
+        self.mutes = Mutes(view.catalog, view.remembered)
         self.statuses = sorted(
             (s for s in view.statuses if not self.mutes.ignores(s)), key=lambda s: -s.updated_at
         )

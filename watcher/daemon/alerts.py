@@ -12,6 +12,7 @@ from watcher.daemon.held_up import Unstarted
 from watcher.daemon.listener import View
 from watcher.handoff.lineage import Lineage
 from watcher.home import wishes
+from watcher.home.records import Remembered
 from watcher.sessions import quota
 from watcher.sessions.pace import Pace
 from watcher.sessions.quota import Window
@@ -21,7 +22,6 @@ from watcher.settings.mutes import Mutes
 
 Kind = Literal["interrupted", "usage", "reset", "bring-back", "woke", "waiting", "not-started"]
 
-FIRST_RUN = "first-run"
 _NEWS = 3 * 86400  # seconds after which an ending is history
 _GATHER = 1  # seconds to wait for others that stop at the same moment
 _BURST = 60  # seconds in which further interruptions, or resets, join the notification that is up
@@ -44,8 +44,13 @@ class Alert(Struct, frozen=True):
     unstarted: Unstarted | None = None  # of `not-started`
 
 
-def old_history_note(status: Status) -> str:
-    return f"told:interrupted:{status.mark}"
+def _interruption(status: Status) -> str:
+    return f"interrupted:{status.mark}"
+
+
+def old_history(status: Status, at: float) -> Remembered:
+    """An interruption from before the first run counts as told, in both ledgers."""
+    return Remembered(told={_interruption(status): at}, sent={_interruption(status): at})
 
 
 def calls_for_attention(status: Status, catalog: Catalog, mutes: Mutes, lineage: Lineage, now: float) -> bool:
@@ -73,10 +78,10 @@ def in_use(statuses: Sequence[Status], lineage: Lineage, now: float) -> list[Sta
 
 
 class Alerts:
-    """Give `review` each of the watcher's views. Each `prefix` has its own ledger of what has been told."""
+    """Give `review` each of the watcher's views. `ledger` is the table of what it has told."""
 
-    def __init__(self, prefix: str = "") -> None:
-        self._ledger = f"told:{prefix}:" if prefix else "told:"
+    def __init__(self, ledger: Literal["told", "sent"] = "told") -> None:
+        self._ledger = ledger
         self._pace = Pace()
         self._reviewed: object = None
         self._showing: dict[str, list[str]] = {}  # each notification's causes
@@ -98,13 +103,13 @@ class Alerts:
         if moment == self._reviewed and not self.gathering:
             return [], []
         self._reviewed = moment
-        mutes = Mutes(view.catalog, view.notes)
+        mutes = Mutes(view.catalog, view.remembered)
         causes = self._causes(view, mutes)
-        fresh = [cause for cause in causes.values() if not self._was_told(cause.key, view.notes)]
+        fresh = [cause for cause in causes.values() if not self._was_told(cause.key, view)]
         if not self._gathered(any(cause.kind in ("interrupted", "usage") for cause in fresh), now):
             fresh = [cause for cause in fresh if cause.kind not in ("interrupted", "usage")]
         if fresh:
-            view.note({self._ledger + cause.key: now for cause in fresh})
+            view.remember(replace(Remembered(), **{self._ledger: {cause.key: now for cause in fresh}}))
         changed = [] if mutes.paused(now) else [self._raise(cause, now) for cause in fresh]
         standing = {key: [name for name in held if name in causes] for key, held in self._showing.items()}
         self._showing = {key: held for key, held in standing.items() if held}
@@ -122,13 +127,13 @@ class Alerts:
             causes.setdefault(cause.key, cause)
         return causes
 
-    def _was_told(self, cause: str, notes: dict[str, float]) -> bool:
-        # History from before the first run is noted in the plain ledger, at that very time, and holds for all.
-        return self._ledger + cause in notes or notes.get(f"told:{cause}", -1) == notes.get(FIRST_RUN)
+    def _was_told(self, cause: str, view: View) -> bool:
+        return cause in getattr(view.remembered, self._ledger)
 
     def _usage(self, heeded: Sequence[Status], view: View) -> Iterator[Alert]:
         now, limited = view.now, quota.limits(view.statuses, view.now)
-        news = [s for s in heeded if s.ref.modified >= view.notes.get(FIRST_RUN, 0) and s.state != "ready"]
+        first_run = view.remembered.first_run or 0
+        news = [s for s in heeded if s.ref.modified >= first_run and s.state != "ready"]
         stores = {status.label: status.ref.store for status in news if status.label not in limited}
         for label, windows in quota.windows(view.catalog, stores.values(), view.statuses, now).items():
             own = [status for status in news if status.label == label]
@@ -140,7 +145,7 @@ class Alerts:
                 step = window.resets_at // 600 if window.resets_at else window.observed_at // _WINDOW
                 drifts = (0, -1, 1) if window.resets_at else (0,)
                 keys = [f"usage:{label}#{step + drift:.0f}" for drift in drifts]
-                told = [key for key in keys if self._ledger + key in view.notes]
+                told = [key for key in keys if self._was_told(key, view)]
                 used = window.used_percent
                 if used >= quota.NEARLY_SPENT or (used >= _WORTH_A_FORECAST and (soon or told)):
                     statuses = tuple(in_use(own, view.lineage, now) or own[:1])
@@ -165,8 +170,8 @@ class Alerts:
 
 
 def _endings(statuses: Sequence[Status], view: View, mutes: Mutes) -> Iterator[Alert]:
-    catalog, lineage, now, first_run = view.catalog, view.lineage, view.now, view.notes.get(FIRST_RUN, 0)
-    limited, wished = quota.limits(statuses, now), wishes.standing(view.notes)
+    catalog, lineage, now, first_run = view.catalog, view.lineage, view.now, view.remembered.first_run or 0
+    limited, wished = quota.limits(statuses, now), wishes.standing(view.remembered)
     coming = [(s.label, s.resets_at) for s in statuses if s.resets_at and now < s.resets_at < now + _BURST]
     for status in statuses:
         reset, snooze = status.resets_at, mutes.hushed_until(status)
@@ -178,7 +183,7 @@ def _endings(statuses: Sequence[Status], view: View, mutes: Mutes) -> Iterator[A
         yield from way_back  # it takes the place of the limit's own notification
         is_news = (snooze or not way_back) and status.key not in wished
         if is_news and calls_for_attention(status, catalog, mutes, lineage, now):
-            cause = f"interrupted:{status.mark}"
+            cause = _interruption(status)
             if status.glance.headless and not catalog.settings.notifications.headless:
                 window = (status.resets_at or 0) // 600 or status.updated_at // _WINDOW
                 if status.ref.modified < first_run:

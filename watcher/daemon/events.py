@@ -12,12 +12,12 @@ from watcher.daemon.listener import Listener, View
 from watcher.handoff.lineage import Lineage
 from watcher.home import journal
 from watcher.home.journal import Entry
+from watcher.home.records import Remembered
 from watcher.sessions.state import Status
 from watcher.settings.mutes import Mutes
 
 Subscriber = Callable[[Sequence[Entry], View], None]
 
-_TOLD_UP_TO = "journal-told"  # the number of the last entry that a leading watcher has passed on
 _NEWS = 3600  # seconds after which an entry that nobody passed on is left to the report
 _FROM_ALERTS: dict[str, journal.Kind] = {"reset": "reset", "bring-back": "reset", "waiting": "waiting"}
 
@@ -49,8 +49,8 @@ class Events(Listener):
         return 0.25 if self._alerts.gathering else None
 
     def _starting_point(self, view: View) -> int:
-        if view.leads and _TOLD_UP_TO in view.notes:
-            return int(view.notes[_TOLD_UP_TO])
+        if view.leads and view.remembered.journal_told is not None:
+            return view.remembered.journal_told
         try:
             return max((number for number, _ in journal.numbered(since=time.time() - _NEWS)), default=0)
         except SegueError:
@@ -67,11 +67,11 @@ class Events(Listener):
         if found:
             self._read_up_to = found[-1][0]
             if view.leads:
-                view.note({_TOLD_UP_TO: self._read_up_to})
+                view.remember(Remembered(journal_told=self._read_up_to))
         return [entry for _, entry in found]
 
     def _seen(self, changed: Sequence[Status], view: View) -> list[Entry]:
-        mutes = Mutes(view.catalog, view.notes)
+        mutes = Mutes(view.catalog, view.remembered)
         endings = (_ending(status, view.lineage) for status in changed if not mutes.ignores(status))
         found = [entry for entry in endings if entry]
         for alert in self._alerts.review(view)[0]:

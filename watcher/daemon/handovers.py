@@ -60,7 +60,7 @@ class Handovers(Listener):
         self._threads: dict[tuple[Wish, str], threading.Thread] = {}  # by the ending that each was for
 
     def review(self, view: View) -> float | None:
-        standing = wishes.standing(view.notes)
+        standing = wishes.standing(view.remembered)
         self._threads = {k: t for k, t in self._threads.items() if t.is_alive() or k[0] in standing.values()}
         if not standing or not view.leads:
             return None
@@ -106,7 +106,7 @@ class Handovers(Listener):
         self, core: Core, wish: Wish, status: Status, view: View
     ) -> HandedOver | NotHandedOver | None:
         """None where there is nothing to tell. The wish outlasts the handoff, so a crash before that loses nothing."""
-        if wishes.standing(core.records.notes()).get(wish.session) != wish:
+        if wishes.standing(core.records.remembered()).get(wish.session) != wish:
             return None  # cancelled, or done by another watcher
         handed = core.reload_lineage().out_of(status.key)
         if core.lineage.handed_on(status) or any(h.created > wish.made_at and not h.forked for h in handed):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage, link_seeded
-from watcher.home.records import DamagedRecordsError, Records, set_aside_files
+from watcher.home.records import DamagedRecordsError, Records, Remembered
 from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
@@ -15,25 +15,25 @@ log = logging.getLogger("segue")
 class HeldRecords:
     def __init__(self) -> None:
         self.lineage = Lineage(())
-        self.notes: dict[str, float] = {}
+        self.remembered = Remembered()
         self.version = 0  # rises whenever either of those is read again
         self.trouble: SegueError | None = None  # while it lasts
         self._records = Records()
-        self._unsaved_notes: dict[str, float] = {}
+        self._unsaved = Remembered()
         self._unsaved_states: dict[str, str] = {}
         self._stale = False
 
     def load_states(self) -> dict[int, int]:
         states = {}
         with self._surviving():
-            self.notes = self._records.notes()
+            self.remembered = self._records.remembered()
             states = self._records.states()
             self._records.tidy()
         return states
 
-    def note(self, notes: dict[str, float]) -> None:
-        self.notes |= notes
-        self._unsaved_notes |= notes
+    def remember(self, change: Remembered) -> None:
+        self.remembered.update(change)
+        self._unsaved.update(change)
 
     def save_state(self, key: str, signature: str) -> None:
         self._unsaved_states[key] = signature
@@ -41,16 +41,14 @@ class HeldRecords:
     def reload(self, catalog: Catalog) -> None:
         self._stale = True
         with self._surviving():
-            notes = self._records.notes()
-            if set_aside_files(notes) != set_aside_files(self.notes):
+            read = self._records.remembered()
+            if read.set_aside != self.remembered.set_aside:
                 # What was read before the damage is whole, so it goes into the new file.
                 known = {handoff.id for handoff in self._records.handoffs()}
                 self._records.save(*(h for h in self.lineage.handoffs if h.id not in known))
-                self._unsaved_notes = {
-                    n: v for n, v in self.notes.items() if n not in notes
-                } | self._unsaved_notes
+                self._unsaved = Remembered().update(self.remembered, read, self._unsaved)
             self.lineage = Lineage(link_seeded(self._records, catalog))
-            self.notes = notes | self._unsaved_notes
+            self.remembered = read.update(self._unsaved)
             self.version += 1
             self._stale = False
 
@@ -58,14 +56,15 @@ class HeldRecords:
         """What cannot be written now is kept for the next time."""
         if self._stale:
             self.reload(catalog)
-        if self._stale or not (self._unsaved_notes or self._unsaved_states or self.trouble):
+        changed = self._unsaved != Remembered()
+        if self._stale or not (changed or self._unsaved_states or self.trouble):
             return
         with self._surviving():
             if self.trouble:
                 self._records.check()
-            if self._unsaved_notes:
-                self._records.note(self._unsaved_notes)
-            self._unsaved_notes = {}
+            if changed:
+                self._records.remember(self._unsaved)
+            self._unsaved = Remembered()
             if self._unsaved_states:
                 self._records.save_states(self._unsaved_states)
             self._unsaved_states, self.trouble = {}, None

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage
+from watcher.home.records import Remembered
 from watcher.sessions.state import Status
 from watcher.settings.catalog import Catalog
 
@@ -16,12 +17,12 @@ class View(Struct, frozen=True):
     catalog: Catalog
     statuses: list[Status]
     lineage: Lineage
-    notes: dict[str, float]
+    remembered: Remembered
     now: float
     version: tuple[int, int]  # changes whenever anything but the time has
     leads: bool  # only the watcher that leads may notify or act
     trouble: SegueError | None  # what keeps the watcher from saving its records, or from looking at all
-    note: Callable[[dict[str, float]], None]  # adds to `notes` at once, and to the records when it can
+    remember: Callable[[Remembered], None]  # changes `remembered` at once, and the records when it can
 
 
 class Listener:

@@ -37,7 +37,7 @@ class Notify:
 
     def __call__(self, entries: Sequence[Entry], view: View) -> None:
         catalog, wanted = view.catalog, view.catalog.settings.notify
-        mutes = Mutes(catalog, view.notes)
+        mutes = Mutes(catalog, view.remembered)
         if not view.leads or mutes.paused(view.now):
             return
         events = [

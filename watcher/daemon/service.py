@@ -46,8 +46,8 @@ def _idle_for(view: View) -> float:
     """Seconds in which time alone can bring the listeners nothing that is urgent."""
     if any(view.now - handoff.created < _JUST_HANDED for handoff in view.lineage.handoffs[-1:]):
         return 0
-    # A note that holds a time to come is the end of a snooze or a pause.
-    moments = [*(status.resets_at or 0 for status in view.statuses), *view.notes.values()]
+    resets = (status.resets_at or 0 for status in view.statuses)
+    moments = [*resets, *view.remembered.hushed.values(), view.remembered.paused_until or 0]
     return min([_IDLE_REVIEW, *(moment - view.now for moment in moments if moment > view.now)])
 
 
@@ -203,12 +203,12 @@ class Service:
             catalog=tracker.catalog,
             statuses=[status for status in tracker.statuses if not records.lineage.being_placed(status)],
             lineage=records.lineage,
-            notes=records.notes,
+            remembered=records.remembered,
             now=self._clock(),
             version=(tracker.version, records.version + self._catalogs),
             leads=self._leadership.leads,
             trouble=records.trouble or self._failure,
-            note=records.note,
+            remember=records.remember,
         )
         wishes = self._each(lambda listener: listener.review(view))
         self._unreviewed = view.now, view.now + min([_idle_for(view), *filter(None, wishes)])

@@ -14,9 +14,10 @@ from converters.agents.contract import Owner, Ref, Store
 from converters.errors import SegueError
 from converters.support import processes
 from converters.support.files import fingerprint
-from watcher.daemon.alerts import FIRST_RUN, old_history_note
+from watcher.daemon.alerts import old_history
 from watcher.daemon.follower import Follower
 from watcher.daemon.held_records import HeldRecords
+from watcher.home.records import Remembered
 from watcher.sessions.evidence import look, refreshed
 from watcher.sessions.hook_evidence import is_answered, note_gone_at_approval
 from watcher.sessions.index import Index
@@ -108,12 +109,11 @@ class Tracker:
         self._backlog: deque[Ref] = deque()
         self._doubted: dict[str, tuple[Ref, float]] = {}
         self._states = records.load_states()
-        notes = records.notes
-        self._first_run = notes.get(FIRST_RUN) or clock()
-        self._known_stores = {name.removeprefix("indexed:") for name in notes if name.startswith("indexed:")}
+        self._first_run = records.remembered.first_run or clock()
+        self._known_stores = set(records.remembered.indexed)
         self._history: set[int] = set()  # sessions that were there before Segue, and are no news
-        if FIRST_RUN not in notes:
-            records.note({FIRST_RUN: self._first_run})
+        if records.remembered.first_run is None:
+            records.remember(Remembered(first_run=self._first_run))
 
     @property
     def statuses(self) -> list[Status]:
@@ -168,7 +168,7 @@ class Tracker:
             if known == hash(ref.revision):  # else a hint came first
                 self._examine(ref)
         if not self._backlog and (indexed := self._revisions.keys() - self._known_stores):
-            self._records.note({f"indexed:{label}": 1 for label in indexed})
+            self._records.remember(Remembered(indexed=dict.fromkeys(indexed, self._clock())))
             self._known_stores |= indexed
 
     def unfollowed(self, paths: Iterable[Path]) -> list[Path]:
@@ -342,7 +342,7 @@ class Tracker:
             if not history or status.ref.modified > self._first_run:
                 self.on_change(status)
             elif status.state == "interrupted":
-                self._records.note({old_history_note(status): self._first_run})
+                self._records.remember(old_history(status, self._first_run))
 
     def _trim(self) -> None:
         now = self._clock()

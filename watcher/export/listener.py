@@ -1,19 +1,18 @@
 """Notices that a turn has ended, and leaves the rest to another thread. With no endpoint, it loads nothing."""
 
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from watcher.daemon.listener import Listener, View
 from watcher.handoff.lineage import Lineage
+from watcher.home.records import Remembered
 from watcher.sessions.state import Status
+from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
 from watcher.settings.mutes import Mutes
 
 if TYPE_CHECKING:
     from watcher.export.sender import Sender
-
-_SINCE = "export-since"
 
 
 class Exporter(Listener):
@@ -22,7 +21,6 @@ class Exporter(Listener):
         self._catalog: Catalog | None = None
         self._sender: Sender | None = None
         self._since: float | None = None  # None while the export is off
-        self._reviewed_at = time.time()
         self._changed: list[Status] = []
         self._caught_up = False
         self._active: set[str] = set()
@@ -33,11 +31,9 @@ class Exporter(Listener):
     def review(self, view: View) -> None:
         if not view.leads or view.catalog.settings.suspended:
             self._changed, self._caught_up, self._catalog = [], False, None
-            self._reviewed_at = time.time()
             return
         if view.catalog is not self._catalog:
             self._follow(view)
-        self._reviewed_at = time.time()
         changed, self._changed = self._changed, []
         if self._since is None or self._sender is None:
             return
@@ -52,18 +48,18 @@ class Exporter(Listener):
                 status.key in self._active or status.ref.modified >= self._since
             ):
                 self._active.discard(status.key)
-                ignored = Mutes(view.catalog, view.notes).ignores(status)
+                ignored = Mutes(view.catalog, view.remembered).ignores(status)
                 self._sender.take(Ending(status, self._since, ignored))
 
     def _follow(self, view: View) -> None:
-        catalog, since = view.catalog, view.notes.get(_SINCE) or None
+        catalog, since = view.catalog, view.remembered.export_since or None
         if not catalog.settings.export.endpoint:
             if since:
-                view.note({_SINCE: 0})
+                view.remember(Remembered(export_since=0))
             since, self._caught_up = None, False
         elif not since:
-            since = self._reviewed_at
-            view.note({_SINCE: since})
+            since = settings_file.saved_at(view.now)
+            view.remember(Remembered(export_since=since))
         self._catalog, self._since = catalog, since
         if self._sender:
             self._sender.follow(catalog)

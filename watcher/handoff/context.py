@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage, link_seeded
 from watcher.home import paths
-from watcher.home.records import Records
+from watcher.home.records import Records, Remembered
 from watcher.sessions.evidence import survey
 from watcher.sessions.index import Index
 from watcher.sessions.state import Status
@@ -58,10 +58,10 @@ class Context:
         from watcher.settings.mutes import Mutes
 
         try:
-            return Mutes(self.catalog, self.records.notes())
+            return Mutes(self.catalog, self.records.remembered())
         except SegueError as error:
             self.warn(str(error))
-            return Mutes(self.catalog, {})
+            return Mutes(self.catalog, Remembered())
 
     @cached_property
     def recent(self) -> list[Status]:

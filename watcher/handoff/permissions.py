@@ -1,18 +1,20 @@
 """What a target may do, and whether it can be opened so. Segue never raises a level, and never grants trust."""
 
+import time
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
 
 from converters.agents.contract import Allow, Store
-from converters.agents.kit.unattended import Opening, obstacle
+from converters.agents.kit.unattended import Opening
+from converters.agents.launching import obstacle
 from converters.ir import Session
 from converters.setup.differences import Workplace
-from converters.support import files
 from watcher.handoff import cautions, refusals
 from watcher.handoff.cautions import Caution
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Order
-from watcher.home import paths
+from watcher.home import journal
+from watcher.home.records import DamagedRecordsError
 from watcher.settings.catalog import Catalog
 
 
@@ -74,14 +76,12 @@ def is_planning(history: Session, task: str) -> bool:
     """Whether the task is in plan mode. An agent that Segue opened read-only does not record that itself."""
     if history.pending.read_only:
         return True
-    held = files.fingerprint(_hold_file(task))
-    return held is not None and not any(m.is_prompt and (m.at or 0) > held[1] for m in history.messages)
+    held = []
+    with suppress(DamagedRecordsError):  # the task's chain is unknown too, and the handoff sets them aside
+        held = [entry.at for entry in journal.entries(task=task, inner=True) if entry.kind == "read-only"]
+    return bool(held) and not any(m.is_prompt and (m.at or 0) > max(held) for m in history.messages)
 
 
 def hold_read_only(task: str) -> None:
     """Until the person next speaks."""
-    files.publish(_hold_file(task), [b"1\n"], overwrite=True)
-
-
-def _hold_file(task: str) -> Path:
-    return paths.state_folder() / "planning" / quote(task, safe="")
+    journal.add(journal.Entry(kind="read-only", at=time.time(), task=task, session=task, mark=""))

@@ -8,10 +8,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes, programs
 from watcher.handoff.context import Context
+from watcher.home import journal
 from watcher.sessions.evidence import owner_of
 from watcher.sessions.state import Status
 
@@ -30,9 +33,9 @@ class StillRunningError(NotStoppedError):
         self.name, self.owner = name, owner
 
 
-def stopped_note(status: Status) -> str:
+def intent(status: Status, task: str) -> journal.Entry:
     """Says when Segue closed the session's agent by itself, which the store would put down to the person."""
-    return f"stopped:{status.key}"
+    return replace(journal.about(status, "stopping", task, time.time()), unattended=True)
 
 
 def stop(context: Context, status: Status) -> bool:

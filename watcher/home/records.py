@@ -7,8 +7,10 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
@@ -19,12 +21,10 @@ from converters.support import files
 from converters.support.paths import sqlite_uri
 from watcher.home import paths
 
-FORMAT = 2
-# Each statement leaves what exists alone, so this also brings format 1, which had no journal, up to date.
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+FORMAT = 3
+# Each statement leaves what exists alone, so this also gives an earlier format the tables that it lacks.
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS handoffs (id TEXT PRIMARY KEY, created REAL NOT NULL, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value REAL NOT NULL, at REAL NOT NULL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS states (session TEXT PRIMARY KEY, signature TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS observed (
     session TEXT, path TEXT, call_id TEXT NOT NULL, hashes BLOB NOT NULL, at REAL NOT NULL,
@@ -34,12 +34,50 @@ CREATE TABLE IF NOT EXISTS journal (
     number INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE NOT NULL, at REAL NOT NULL, task TEXT NOT NULL,
     entry TEXT NOT NULL
 );
-PRAGMA user_version = {FORMAT};
-COMMIT;
+CREATE TABLE IF NOT EXISTS told (cause TEXT PRIMARY KEY, at REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sent (cause TEXT PRIMARY KEY, at REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS shown (notice TEXT PRIMARY KEY, at REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS hushed (mark TEXT PRIMARY KEY, until REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS wishes (session TEXT PRIMARY KEY, target TEXT, at REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS orders (covers TEXT PRIMARY KEY, since REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS indexed (store TEXT PRIMARY KEY, at REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS choices (choice TEXT PRIMARY KEY, at REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS set_aside (path TEXT PRIMARY KEY, at REAL, saved REAL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS moments (
+    id INTEGER PRIMARY KEY, first_run REAL, paused_until REAL, export_since REAL, journal_told INTEGER
+);
+INSERT OR IGNORE INTO moments (id) VALUES (1);
 """
 _FORGET_AFTER = 90 * 86400
-_ABOUT_ONE_ENDING = ("told", "hushed", "stopped", "left-open")  # how the notes that are forgotten then begin
-_SET_ASIDE = "set-aside:"  # a note, followed by the path that a damaged file was given
+_MOMENTS = ("first_run", "paused_until", "export_since", "journal_told")
+_TABLES = ("told", "sent", "shown", "hushed", "wishes", "orders", "indexed", "choices", "set_aside")
+
+
+class Remembered(Struct, kw_only=True):
+    """The small tables, and the one row of `moments`. A change to them is one of these too, with the rest unset."""
+
+    told: dict[str, float] = {}  # when each alert's cause was told on the desktop
+    sent: dict[str, float] = {}  # and when it was put in the journal
+    shown: dict[str, float] = {}  # when each notice that comes only once was shown
+    hushed: dict[str, float] = {}  # until when each ending is snoozed or dismissed
+    wishes: dict[str, tuple[str, float]] = {}  # to whom each session is to be handed over, and since when
+    orders: dict[str, float] = {}  # since when a standing order is in force, by a digest of what it covers
+    indexed: dict[str, float] = {}  # when each store was first read through
+    choices: dict[str, float] = {}  # those that an earlier release left here, until the settings take them
+    set_aside: dict[str, float] = {}  # when a damaged file of records was given each path
+    first_run: float | None = None
+    paused_until: float | None = None
+    export_since: float | None = None  # 0 while the export is off
+    journal_told: int | None = None  # the number of the last entry that a leading watcher has passed on
+
+    def update(self, *changes: "Remembered") -> Self:
+        for change in changes:
+            for table in _TABLES:
+                getattr(self, table).update(getattr(change, table))
+            for name in _MOMENTS:
+                if getattr(change, name) is not None:
+                    setattr(self, name, getattr(change, name))
+        return self
 
 
 class Side(Struct, frozen=True):
@@ -86,10 +124,32 @@ class DamagedRecordsError(SegueError):
     """SQLite cannot make sense of the file."""
 
 
-def set_aside_files(notes: dict[str, float]) -> list[str]:
-    """Where damaged files of records were put, the latest last."""
-    names = sorted((name for name in notes if name.startswith(_SET_ASIDE)), key=notes.__getitem__)
-    return [name.removeprefix(_SET_ASIDE) for name in names]
+def _every_row(db: sqlite3.Connection, table: str) -> sqlite3.Cursor:
+    return db.execute(f"SELECT * FROM {table}")
+
+
+def _replace(db: sqlite3.Connection, table: str, row: tuple[object, ...]) -> None:
+    db.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
+def _readable_rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
+    """Those before the damage."""
+    with suppress(sqlite3.Error):
+        yield from _every_row(db, table)
+
+
+def _upgrade(db: sqlite3.Connection) -> None:
+    """It holds the write lock until the caller commits, and does no harm if another process came first."""
+    from watcher.home import migration
+
+    db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {FORMAT};")
+    migration.move(db, partial(_every_row, db))
+
+
+def _open(path: Path | str) -> closing[sqlite3.Connection]:
+    db = sqlite3.connect(path, timeout=15)
+    db.text_factory = lambda data: data.decode(errors="replace")  # one bad row must not end a query
+    return closing(db)
 
 
 class Records:
@@ -103,15 +163,18 @@ class Records:
             if write and not self.path.exists():
                 with files.private_folder(self.path.parent), files.writing_to(self.path):
                     os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
-            with closing(sqlite3.connect(self.path, timeout=15)) as db:
-                db.text_factory = lambda data: data.decode(
-                    errors="replace"
-                )  # one bad row must not end a query
+            with ExitStack() as stack:
+                db = stack.enter_context(_open(self.path))
                 version = db.execute("PRAGMA user_version").fetchone()[0]
                 if version > FORMAT:
                     raise SegueError(f"{self.path} was written by a newer Segue.", "Upgrade Segue.")
-                if version < FORMAT and (write or version == 0):
-                    db.executescript(_SCHEMA)
+                if version < FORMAT and write:
+                    _upgrade(db)
+                    db.commit()
+                elif version < FORMAT:  # a reader leaves the file as it is, and upgrades a copy
+                    old, db = db, stack.enter_context(_open(":memory:"))
+                    old.backup(db)
+                    _upgrade(db)
                 with db:
                     yield db
         except sqlite3.Error as error:
@@ -149,16 +212,38 @@ class Records:
         """For a handoff that never came about."""
         self._write("DELETE FROM handoffs WHERE id = ?", [(handoff_id,)])
 
-    def notes(self) -> dict[str, float]:
-        """Small facts by name, most of them a time: `told:…`, `hushed:…`, `paused`."""
-        query = "SELECT name, value FROM notes WHERE typeof(name) = 'text' AND typeof(value) = 'real'"
-        return dict(self._rows(query))
+    def remembered(self) -> Remembered:
+        """A row that cannot be read is passed over."""
+        if not self.path.exists():
+            return Remembered()
+        found: dict[str, Any] = {}
+        with self._connected(write=False) as db:
+            for table in _TABLES:
+                found[table] = {
+                    key: (*more, at) if more else at
+                    for key, *more, at, _ in _every_row(db, table)
+                    if isinstance(key, str) and isinstance(at, float)
+                }
+            for _, *row in _every_row(db, "moments"):
+                found |= {
+                    name: v for name, v in zip(_MOMENTS, row, strict=True) if isinstance(v, int | float)
+                }
+        return Remembered(**found)
 
-    def note(self, notes: dict[str, float]) -> None:
-        self._write("REPLACE INTO notes VALUES (?, ?, ?)", [(*pair, time.time()) for pair in notes.items()])
+    def remember(self, change: Remembered) -> None:
+        with self._connected(write=True) as db:
+            for table in _TABLES:
+                for key, value in getattr(change, table).items():
+                    _replace(db, table, (key, *(value if isinstance(value, tuple) else [value]), time.time()))
+            for name in _MOMENTS:
+                if getattr(change, name) is not None:
+                    db.execute(f"UPDATE moments SET {name} = ?", (getattr(change, name),))
 
-    def forget(self, names: Iterable[str]) -> None:
-        self._write("DELETE FROM notes WHERE name = ?", [(name,) for name in names])
+    def forget_wish(self, session: str) -> None:
+        self._write("DELETE FROM wishes WHERE session = ?", [(session,)])
+
+    def forget_choice(self, choice: str) -> None:
+        self._write("DELETE FROM choices WHERE choice = ?", [(choice,)])
 
     def states(self) -> dict[int, int]:
         """The last state seen of each session, as hashes: there may be tens of thousands."""
@@ -185,17 +270,19 @@ class Records:
             return db.execute(statement, (name, at, task, entry)).rowcount == 1
 
     def journal(self, after: int, since: float, task: str | None) -> list[tuple[int, str]]:
-        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'journal'"):
-            return []
         query = "SELECT number, entry FROM journal WHERE number > ? AND at >= ? AND task = coalesce(?, task)"
         return self._rows(f"{query} ORDER BY number", after, since, task)
 
     def tidy(self) -> None:
+        from watcher.home import migration
+
         old = [(time.time() - _FORGET_AFTER,)]
         self._write("DELETE FROM observed WHERE at < ?", old)
-        self._write("DELETE FROM journal WHERE at < ?", old)
-        for prefix in _ABOUT_ONE_ENDING:
-            self._write(f"DELETE FROM notes WHERE at < ? AND name GLOB '{prefix}:*'", old)
+        # Time alone must not let a task edit.
+        self._write("DELETE FROM journal WHERE at < ? AND name NOT GLOB 'read-only *'", old)
+        for table in ("told", "sent", "hushed"):
+            self._write(f"DELETE FROM {table} WHERE saved < ?", old)
+        migration.clear_away()
 
     def check(self) -> None:
         """Raises unless the whole file can be read, and written to."""
@@ -204,24 +291,27 @@ class Records:
                 f"Segue's records at {self.path} are damaged.",
                 "Move the file away, and Segue starts a new one.",
             )
-        self.note({"checked": time.time()})
+        with self._connected(write=True) as db:
+            db.execute(f"PRAGMA user_version = {FORMAT}")
 
     def set_aside(self) -> Path:
         """Rename a damaged file, and start a new one with whatever can still be read from it."""
+        from watcher.home import migration
+
         kept = self.path.with_name(f"records-damaged-{time.strftime('%Y%m%d')}-{os.urandom(3).hex()}.sqlite")
         with files.writing_to(kept):
             for suffix in ("", "-journal"):
                 with suppress(FileNotFoundError):
                     Path(f"{self.path}{suffix}").rename(f"{kept}{suffix}")
-        self.note({f"{_SET_ASIDE}{kept}": time.time()})
+        self.remember(Remembered(set_aside={str(kept): time.time()}))
         with (
+            self._connected(write=True) as db,
             suppress(sqlite3.Error),
             closing(sqlite3.connect(f"{sqlite_uri(kept)}?immutable=1", uri=True)) as old,
         ):
-            for table, columns in (("handoffs", 3), ("notes", 3), ("journal", 5)):
-                rows = []
-                with suppress(sqlite3.Error):
-                    for row in old.execute(f"SELECT * FROM {table}"):
-                        rows.append(row)  # noqa: PERF402 (those before the damage count)
-                self._write(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * columns)})", rows)
+            for table in ("handoffs", "journal", "moments", *_TABLES):
+                for row in _readable_rows(old, table):
+                    with suppress(sqlite3.IntegrityError):
+                        _replace(db, table, row)
+            migration.move(db, partial(_readable_rows, old))
         return kept

@@ -1,13 +1,11 @@
-"""The person's wishes to have a session handed over when its turn ends. Each is a note in the records."""
+"""The person's wishes to have a session handed over when its turn ends."""
 
 import time
 
 from msgspec import Struct
 
 from watcher.home import wakeup
-from watcher.home.records import Records
-
-_PREFIX = "hand-over:"
+from watcher.home.records import Records, Remembered
 
 
 class Wish(Struct, frozen=True):
@@ -15,34 +13,22 @@ class Wish(Struct, frozen=True):
     to: str
     made_at: float
 
-    @property
-    def note(self) -> str:
-        return f"{_PREFIX}{self.to}:{self.session}"
 
-
-def standing(notes: dict[str, float]) -> dict[str, Wish]:
+def standing(remembered: Remembered) -> dict[str, Wish]:
     """By session."""
-    found = {}
-    for name, made_at in notes.items():
-        if name.startswith(_PREFIX):
-            to, _, session = name.removeprefix(_PREFIX).partition(":")
-            found[session] = Wish(session, to, made_at)
-    return found
+    return {session: Wish(session, *wish) for session, wish in remembered.wishes.items()}
 
 
 def make(session: str, to: str) -> None:
     """It takes the place of any earlier wish for that session."""
-    cancel(session)
-    wish = Wish(session, to, time.time())
-    Records().note({wish.note: wish.made_at})
+    Records().remember(Remembered(wishes={session: (to, time.time())}))
     wakeup.poke()
 
 
 def cancel(session: str) -> bool:
     """False if there was none, as when it has just been carried out."""
     records = Records()
-    wish = standing(records.notes()).get(session)
-    if wish:
-        records.forget([wish.note])
+    if stood := session in records.remembered().wishes:
+        records.forget_wish(session)
         wakeup.poke()
-    return wish is not None
+    return stood

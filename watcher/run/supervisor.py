@@ -10,13 +10,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from converters.agents.kit.unattended import reporting
+from converters.agents.launching import reporting
 from converters.errors import SegueError
 from watcher.core import Core
 from watcher.handoff import commands, stop
 from watcher.handoff.steps import Order
-from watcher.home import launches
-from watcher.home.records import Records
+from watcher.home import journal, launches
 from watcher.run import turns
 from watcher.run.first import First, Wish
 from watcher.run.front import Event, Front, Process
@@ -127,8 +126,8 @@ class Supervisor:
                     turn.process.end(agents_processes(turn.process.pid))
                     return self._after_no_start(turn, turn.move, f"did not start within {_TO_START} seconds")
             elif (status := turn.status) and (step := self._step_while_open(turn, status)):
-                with suppress(SegueError):
-                    Records().note({stop.stopped_note(status): time.time()})
+                with suppress(SegueError), Core(self._env) as core:
+                    journal.add(stop.intent(status, core.lineage.task(status.key)))
                 turn.process.end(agents_processes(turn.process.pid))
                 return self._mover.prepare(status, str(status.reason), step)
         return self._after_exit(turn, code)

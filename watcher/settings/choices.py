@@ -1,6 +1,6 @@
 """`auto off` and ignores that the settings file could not take yet. They are in force until it does.
 
-Each waits in a file of its own. Earlier releases kept them as notes in the records, under the same names.
+Each waits in a file of its own. Earlier releases kept them in the records.
 """
 
 import zlib
@@ -27,16 +27,15 @@ def waiting_files() -> list[str]:
     )
 
 
-def _noted() -> list[str]:
-    with suppress(SegueError):  # damaged records are set aside later, with the notes that can be read
-        notes = Records().notes()
-        return [name for name in notes if notes[name] and name.startswith((AUTO_OFF, PROJECT, AGENT))]
+def _recorded() -> list[str]:
+    with suppress(SegueError):  # damaged records are set aside later, with the rows that can be read
+        return list(Records().remembered().choices)
     return []
 
 
 def waiting() -> list[str]:
     held = [(files.read_small(path) or b"").decode(errors="replace") or AUTO_OFF for path in waiting_files()]
-    return sorted({*held, *_noted()})
+    return sorted({*held, *_recorded()})
 
 
 def hold(choice: str) -> None:
@@ -47,6 +46,6 @@ def hold(choice: str) -> None:
 
 def release(choices: Iterable[str]) -> None:
     for choice in choices:
-        if choice in _noted():
-            Records().forget([choice])
+        if choice in _recorded():
+            Records().forget_choice(choice)
         files.delete(_file(choice))

@@ -6,13 +6,11 @@ from typing import Protocol
 
 from converters.support.paths import as_recorded, inside, same_folder
 from watcher.home import wakeup
-from watcher.home.records import Records
+from watcher.home.records import Records, Remembered
 from watcher.settings import choices, settings_file
 from watcher.settings.catalog import Catalog
 
 _FOREVER = 1e12
-_PAUSED = "paused"
-_HUSHED = "hushed:"  # holds the time until which one ending is snoozed, or _FOREVER once it is dismissed
 
 
 class Ending(Protocol):
@@ -27,10 +25,10 @@ class Ending(Protocol):
 
 
 class Mutes:
-    """From the settings, and from the notes that the menu and the command line leave."""
+    """From the settings, and from what the menu and the command line leave in the records."""
 
-    def __init__(self, catalog: Catalog, notes: dict[str, float]) -> None:
-        self._notes = notes
+    def __init__(self, catalog: Catalog, remembered: Remembered) -> None:
+        self._remembered = remembered
         self._projects = [*map(catalog.expanded, catalog.settings.ignore.projects)]
         self._agents = catalog.settings.ignore.agents
 
@@ -46,23 +44,23 @@ class Mutes:
         )
 
     def paused(self, now: float) -> bool:
-        return self._notes.get(_PAUSED, 0) > now
+        return (self._remembered.paused_until or 0) > now
 
     def hushed_until(self, ending: Ending) -> float:
-        return self._notes.get(_HUSHED + ending.mark, 0)
+        return self._remembered.hushed.get(ending.mark, 0)
 
 
 def hush(ending: Ending, seconds: float | None = None) -> None:
     """Snooze a session's present ending, or with no time dismiss it. A later ending is news again."""
-    _set(_HUSHED + ending.mark, _until(seconds))
+    _set(Remembered(hushed={ending.mark: _until(seconds)}))
 
 
 def pause(seconds: float | None = None) -> None:
-    _set(_PAUSED, _until(seconds))
+    _set(Remembered(paused_until=_until(seconds)))
 
 
 def unpause() -> None:
-    _set(_PAUSED, None)
+    _set(Remembered(paused_until=0))
 
 
 def ignore_project(cwd: str, *, ignored: bool = True) -> None:
@@ -86,9 +84,6 @@ def _until(seconds: float | None) -> float:
     return _FOREVER if seconds is None else time.time() + seconds
 
 
-def _set(name: str, value: float | None) -> None:
-    if value is None:
-        Records().forget([name])
-    else:
-        Records().note({name: value})
+def _set(change: Remembered) -> None:
+    Records().remember(change)
     wakeup.poke()

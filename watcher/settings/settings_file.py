@@ -58,6 +58,12 @@ def revision() -> object:
     return files.fingerprint(path), os.access(path, os.R_OK), choices.waiting_files()
 
 
+def saved_at(now: float) -> float:
+    """From when what the file newly asks for counts, however late a watcher reads it."""
+    saved = files.fingerprint(paths.settings_file())
+    return min(saved[1], now) if saved else now
+
+
 def _last_good_file() -> Path:
     return paths.state_folder() / "last-good-settings.toml"
 

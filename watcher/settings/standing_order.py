@@ -7,15 +7,11 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from converters.errors import SegueError
-from converters.support.files import fingerprint
 from converters.support.paths import inside, same_folder
-from watcher.home import paths
-from watcher.home.records import Records
+from watcher.home.records import Records, Remembered
 from watcher.settings import choices, settings_file
 from watcher.settings.catalog import Catalog
 from watcher.settings.shape import Auto
-
-_SINCE = "auto-since:"  # followed by a digest of what the order covers
 
 
 def is_given(order: Auto) -> bool:
@@ -31,34 +27,32 @@ def covers(catalog: Catalog, cwd: str | None) -> bool:
     return not projects or any(same_folder(cwd or "", path) or inside(cwd or "", path) for path in projects)
 
 
-def since(order: Auto, notes: dict[str, float]) -> float | None:
-    """None while it is off, or until `dating` has been noted."""
-    return (notes.get(_since_note(order)) or None) if is_on(order) else None
+def since(order: Auto, remembered: Remembered) -> float | None:
+    """None while it is off, or until its `dating` is remembered."""
+    return (remembered.orders.get(_digest(order)) or None) if is_on(order) else None
 
 
-def dating(order: Auto, notes: dict[str, float], now: float) -> dict[str, float]:
-    """The notes that are due. An order that is new, or covers more, dates from when its file was saved."""
-    current = _since_note(order) if is_on(order) else None
-    due = {
-        name: 0.0 for name, value in notes.items() if name.startswith(_SINCE) and value and name != current
-    }
-    if current and not notes.get(current):
-        saved = fingerprint(paths.settings_file())
-        due[current] = min(saved[1], now) if saved else now
-    return due
+def dating(order: Auto, remembered: Remembered, now: float) -> Remembered | None:
+    """The change that is due. An order that is new, or covers more, dates from when its file was saved."""
+    current = _digest(order) if is_on(order) else None
+    due = {digest: 0.0 for digest, dated in remembered.orders.items() if dated and digest != current}
+    if current and not remembered.orders.get(current):
+        due[current] = settings_file.saved_at(now)
+    return Remembered(orders=due) if due else None
 
 
 def switch_off() -> None:
     settings_file.choose(choices.AUTO_OFF)
     with suppress(SegueError):  # so that an order switched on by hand is dated afresh
-        Records().note(dating(Auto(), Records().notes(), time.time()))
+        if due := dating(Auto(), Records().remembered(), time.time()):
+            Records().remember(due)
 
 
 def switch_on(to: tuple[str, ...] | None = None, *, at_reset: bool | None = None) -> None:
     """What stopped while it was off stays as it is. The last step switches it, so a failure leaves it off."""
     order, records = settings_file.load()[0].auto, Records()
-    if since(order, records.notes()) is None:
-        records.note({_since_note(order): time.time()})
+    if since(order, records.remembered()) is None:
+        records.remember(Remembered(orders={_digest(order): time.time()}))
     settings_file.withdraw([choices.AUTO_OFF], lambda written: amended(written, to, at_reset=at_reset))
 
 
@@ -68,6 +62,6 @@ def amended(order: Auto, to: tuple[str, ...] | None, *, at_reset: bool | None) -
     return replace(order, enabled=True, to=order.to if to is None else to, at_reset=at_reset)
 
 
-def _since_note(order: Auto) -> str:
+def _digest(order: Auto) -> str:
     covered = repr((sorted(order.reasons), sorted(order.projects)))
-    return f"{_SINCE}{zlib.crc32(covered.encode(errors='replace')):08x}"
+    return f"{zlib.crc32(covered.encode(errors='replace')):08x}"

@@ -125,7 +125,7 @@ class Actions:
     def _still_wanted(self) -> bool:
         """Asked at the last moment, so that `segue auto off`, an ignore and Cancel take effect at once."""
         catalog = Catalog(self._core.catalog.env, settings_file.load(remember=False)[0])
-        mutes = Mutes(catalog, self._core.records.notes())
+        mutes = Mutes(catalog, self._core.records.remembered())
         muted = mutes.ignores(self._status) or mutes.hushed_until(self._status)
         return standing_order.is_on(catalog.settings.auto) and not muted
 
@@ -133,7 +133,7 @@ class Actions:
         if self._status.stoppable:
             stopped = journal.about(self._status, "interrupted", self._gathered.task, self._status.updated_at)
             journal.add(replace(stopped, until=self._status.resets_at))  # in case the signal rewrites it
-            self._core.records.note({stop.stopped_note(self._status): time.time()})
+            journal.add(stop.intent(self._status, self._gathered.task))
 
     def _hand_off(self, to: str, place: Place) -> Refusal | None:
         planned = self._core.plan(self._status, self._order(to, place))

@@ -14,7 +14,6 @@ from converters.support import processes
 from watcher.core import Core
 from watcher.daemon.autopilot.decision import Attempt, Case, Option
 from watcher.handoff import budgets, targets, tasks
-from watcher.handoff.stop import stopped_note
 from watcher.home import journal, launches, runs, wishes
 from watcher.home.journal import Entry
 from watcher.home.records import Handoff
@@ -42,12 +41,12 @@ def gather(core: Core, seen: Status, others: Sequence[Status], now: float) -> Ga
     """`others` are the sessions that the watcher knows, which show who has quota."""
     status = core.again(seen)
     status = replace(status, owner=owner_of(status, core.catalog))
-    notes, task = core.records.notes(), core.lineage.task(status.key)
-    mutes, entries = Mutes(core.catalog, notes), journal.entries(task=task)
+    remembered, task = core.records.remembered(), core.lineage.task(status.key)
+    mutes, entries = Mutes(core.catalog, remembered), journal.entries(task=task, inner=True)
     spoke_at, replied_at = _last_words(core.catalog.agent(status.label), status.ref)
     steps = [e for e in entries if e.kind in ("handoff", "resumed") and e.unattended and e.at > spoke_at]
     own_start = _started_last_turn(core, status, steps, spoke_at)
-    stopped_for = _stopped_by_segue(status, notes, entries, spoke_at)
+    stopped_for = _stopped_by_segue(status, entries, spoke_at)
     stopped_here = stopped_for is not None
     # Segue's own signal makes some agents write a new ending, which is still the same interruption.
     marks = {status.mark, stopped_for.mark} if stopped_for else {status.mark}
@@ -69,11 +68,11 @@ def gather(core: Core, seen: Status, others: Sequence[Status], now: float) -> Ga
         options=_options(core, mutes, task, statuses, now),
         covered=standing_order.covers(core.catalog, status.cwd) and not mutes.ignores(status),
         scripted=False if own_start or stopped_here else _is_scripted(core, status),
-        supervised=runs.is_supervised(status) or status.key in wishes.standing(notes),
+        supervised=runs.is_supervised(status) or status.key in wishes.standing(remembered),
         touched=bool(mutes.hushed_until(status))
         or any(entry.kind == "undone" for entry in of_ending)
         or (attempt is None and (closed_by_person or _was_opened_again(status))),
-        agent_gone=_left_open_note(status) in notes and not (status.owner or stopped_here),
+        agent_gone=_was_left_open(status, entries) and not (status.owner or stopped_here),
         closed=gave_up or (bool(handoffs) and attempt is None),
         may_wake=status.may_wake,
         is_open=status.owner is not None,
@@ -97,17 +96,17 @@ def note_if_left_open(core: Core, status: Status, now: float) -> float:
 
     Returns the seconds after which to ask again.
     """
-    owner, name = status.owner, _left_open_note(status)
-    if not (owner and owner.sole and processes.terminal(owner.pid)) or name in core.records.notes():
+    owner, task = status.owner, core.lineage.task(status.key)
+    if not (owner and owner.sole and processes.terminal(owner.pid)):
         return math.inf
     if (left := status.updated_at + _LINGERING - now) > 0:
         return left
-    core.records.note({name: now})
+    journal.add(journal.about(status, "left-open", task, now))
     return math.inf
 
 
-def _left_open_note(status: Status) -> str:
-    return f"left-open:{status.mark}"
+def _was_left_open(status: Status, entries: Sequence[Entry]) -> bool:
+    return any((entry.kind, entry.mark) == ("left-open", status.mark) for entry in entries)
 
 
 def _last_words(agent: Agent, ref: Ref) -> tuple[float, float]:
@@ -128,11 +127,9 @@ def _started_last_turn(core: Core, status: Status, steps: Sequence[Entry], spoke
     return any(e.kind == "resumed" and e.session == status.key and e.mark != status.mark for e in steps)
 
 
-def _stopped_by_segue(
-    status: Status, notes: dict[str, float], entries: Sequence[Entry], spoke_at: float
-) -> Entry | None:
+def _stopped_by_segue(status: Status, entries: Sequence[Entry], spoke_at: float) -> Entry | None:
     """The interruption at which Segue closed the session's agent, if nobody has gone on since."""
-    at = notes.get(stopped_note(status))
+    at = max((e.at for e in entries if (e.kind, e.session) == ("stopping", status.key)), default=None)
     if at is None or status.updated_at > at + _STOPPING:
         return None
     own = [entry for entry in entries if entry.session == status.key]

@@ -44,12 +44,12 @@ class Autopilot(Listener):
         self._view, order = view, view.catalog.settings.auto
         if not view.leads or view.catalog.settings.suspended:
             return None
-        if due := standing_order.dating(order, view.notes, view.now):
-            view.note(due)
-        since = standing_order.since(order, view.notes)
+        if due := standing_order.dating(order, view.remembered, view.now):
+            view.remember(due)
+        since = standing_order.since(order, view.remembered)
         if since is None:
             return None
-        mutes = Mutes(view.catalog, view.notes)
+        mutes = Mutes(view.catalog, view.remembered)
         stopped = [s for s in view.statuses if s.state == "interrupted" and s.updated_at >= since]
         stopped = [status for status in stopped if not mutes.ignores(status)]
         marks = {status.mark for status in stopped}
