@@ -5,12 +5,10 @@ import json
 import sys
 import threading
 import time
-from functools import partial
 
 import pytest
 
 from converters import marks
-from tests.cli.test_faults import KILLED_AT
 from tests.lab import wait_until
 from tests.transcripts import Transcript
 from tests.watcher.test_alerts import configure
@@ -140,39 +138,6 @@ def test_a_near_reset_is_waited_for_and_the_same_session_goes_on(lab, panes):
     assert (task["files"], task["last_answer"], task["needs_you"]) == (["done.txt"], "All is well.", None)
     assert 3 <= task["waited_seconds"] < 60
     assert "Claude Code finished." in lab.segue("report").stdout
-
-
-@pytest.mark.parametrize("first_step", [0, 1, 2])
-def test_killed_at_any_step_the_task_goes_on_exactly_once(lab, panes, first_step):
-    """The watcher is killed at ever later steps of its writing, and started again, until it gets through."""
-    configure(ORDER.format(grace=0))
-    source, agent = panes.working_claude()
-    source.limit()
-    counting = KILLED_AT.replace("    global left\n", ONLY_THE_AUTOPILOT).replace(
-        ', "sqlite3.connect/handle"', ""
-    )
-    for step in range(1 + first_step, 200, 3):
-        watcher = lab.spawn([sys.executable, "-c", counting, step, "watch"])
-        wait_until(partial(ended_or_started, watcher, panes), 60, panes.describe)
-        if panes.starts("pi"):
-            break
-    watcher.kill()
-    panes.watch()
-    Transcript(lab.project).prompt("Another task.").limit()
-    panes.wait_for_start("pi", 2)
-    assert (step > 6, panes.alive(agent), len(panes.starts("pi"))) == (True, False, 2)
-    assert (len(Records().handoffs()), len(lab.sessions("pi"))) == (2, 2)
-
-
-ONLY_THE_AUTOPILOT = """    global left
-    import threading
-    if threading.current_thread().name != "autopilot":
-        return
-"""
-
-
-def ended_or_started(watcher, panes):
-    return watcher.poll() is not None or panes.starts("pi")
 
 
 def test_auto_on_says_what_will_happen_and_keeps_the_rest_of_the_settings(lab):

@@ -9,6 +9,15 @@ from tests.lab.drivers.common import write, write_json
 from tests.lab.guard import CHECKOUT
 
 FOLDERS = {"a": ".claude", "b": "b", "c": "c"}
+LABELS = {"a": "claude", "b": "claude@b", "c": "claude@c"}
+IS_SUPERVISED = """
+import os
+from watcher.core import Core
+from watcher.home.runs import is_supervised
+from watcher.sessions.listing import Filter
+with Core(os.environ) as core:
+    print(*sorted(status.label for status in core.sessions(Filter()) if is_supervised(status)))
+"""
 
 
 class Accounts:
@@ -40,8 +49,15 @@ class Accounts:
     def launched(self, name, count=1):
         return wait_until(lambda: self.launches(name)[count - 1 :])[0]
 
+    def sessions(self, name):
+        return list((self.lab.home / FOLDERS[name]).glob("projects/*/*.jsonl"))
+
     def text(self, name):
-        return "".join(f.read_text() for f in (self.lab.home / FOLDERS[name]).glob("projects/*/*.jsonl"))
+        return "".join(file.read_text() for file in self.sessions(name))
+
+    def supervised(self):
+        """The label of each session that a live `segue run` looks after."""
+        return self.lab.run([sys.executable, "-c", IS_SUPERVISED], check=True).stdout.split()
 
     def is_alive(self, launch):
-        return self.lab.run(["sh", "-c", f"kill -0 {launch['pid']}"]).returncode == 0
+        return self.lab.run(["grep", "-qv", ") Z", f"/proc/{launch['pid']}/stat"]).returncode == 0

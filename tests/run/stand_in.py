@@ -1,6 +1,6 @@
 """Stands in for Claude Code. Each launch takes the next line of `script` in its store, and does what that says.
 
-With `keys`, it obeys keys in raw mode, and prints what it is sent.
+With `keys` last, it obeys keys in raw mode, and prints what it is sent.
 """
 
 import json
@@ -11,8 +11,9 @@ import termios
 import time
 import tty
 from pathlib import Path
+from uuid import uuid4
 
-from tests.transcripts import Transcript
+from tests.transcripts import ARMED, Transcript
 
 ROOT = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 ARGS = sys.argv[1:]
@@ -36,30 +37,67 @@ def opened(session_id):
     return session.owned_by(os.getpid(), "idle")
 
 
-def act(session, word):
-    name, _, number = word.partition(":")
-    if name in ("work", "stop"):
-        session.prompt(ARGS[-1] if "--" in ARGS else f"Task {session.id}.")
-    if name == "work":
-        session.call(command="make").result(f"made in {ROOT.name}")
-    if name == "limit":
-        session.limit(int(number or 7200))
-    if name == "auth":
-        session.failure("Please run /login", error="authentication_failed")
-    if name == "long":
-        session.reply("The totals were checked again. " * 2000)
-    if name == "overflow":
-        session.failure("Prompt is too long")
-    if name == "done":
-        session.reply(f"Done in {ROOT.name}.")
-    if name == "rest":
-        time.sleep(int(number or 0))
-    while name == "await" and not Path("go").exists():
+def prompt(session, **fields):
+    return session.prompt(ARGS[-1] if "--" in ARGS else f"Task {session.id}.", **fields)
+
+
+def work(session, **fields):
+    prompt(session, **fields).call(command="make").result(f"made in {ROOT.name}")
+
+
+def wrap_up(session):
+    reset = time.strftime("%I:%M%p", time.localtime(time.time() + 7200)).lstrip("0").lower()
+    session.wrap_up().reply("Half of it is done.").notice(ARMED.replace("1:02pm", reset))
+
+
+def await_file(name):
+    while not Path(name).exists():
         time.sleep(0.02)
-    if name == "deaf":
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    if name == "exit":
-        sys.exit(int(number))
+
+
+# A word of a script is a name, or `name:value`. `work`, `plan` and `stop` take up the launch's prompt.
+WORDS = {
+    "work": work,
+    "plan": lambda session: work(session, permissionMode="plan"),
+    "stop": prompt,
+    "type": lambda session: session.prompt("The person has more to say."),
+    "wake": lambda session: session.prompt("Reset.", isMeta=True, origin={"kind": "auto-continuation"}),
+    "long": lambda session: session.reply("The totals were checked again. " * 2000),
+    "done": lambda session: session.reply(f"Done in {ROOT.name}."),
+    # Of the limits, only `limit` and `wrap-up` have the agent go on by itself at the reset.
+    "limit": lambda session, seconds=7200: session.limit(int(seconds)),
+    "unarmed-limit": lambda session, seconds=7200: session.limit(int(seconds), armed=False),
+    "undated-limit": lambda session: session.failure("You've hit your limit", apiError="usage_limit_reached"),
+    "model-limit": lambda session: session.limit(7200, armed=False, apiErrorParams={"limit_kind": "model"}),
+    "wrap-up": wrap_up,
+    "auth": lambda session: session.failure("Please run /login", error="authentication_failed"),
+    "overflow": lambda session: session.failure("Prompt is too long"),
+    "cancel": lambda session: session.prompt("[Request interrupted by user]"),
+    "rest": lambda _, seconds: time.sleep(int(seconds)),
+    "await": lambda _, name="go": await_file(name),
+    "touch": lambda _, name: Path(name).touch(),
+    "deaf": lambda _: signal.signal(signal.SIGTERM, signal.SIG_IGN),
+    "exit": lambda _, status: sys.exit(int(status)),
+}
+
+
+def act(session, word):
+    name, *values = word.split(":")
+    WORDS[name](session, *values)
+
+
+def others_here():
+    """The stand-ins that still run in this folder."""
+    logs = Path.home().glob("*/launches")
+    pids = [json.loads(line)["pid"] for log in logs for line in log.read_text().splitlines()]
+    return [pid for pid in pids if is_here(pid)]
+
+
+def is_here(pid):
+    try:
+        return Path(f"/proc/{pid}/cwd").samefile(".")
+    except OSError:  # one that has ended has no folder, even before it is reaped
+        return False
 
 
 def obey(session):
@@ -81,13 +119,16 @@ def obey(session):
 
 def main():
     first, *rest = (ROOT / "script").read_text().splitlines()
-    (ROOT / "script").write_text("\n".join(rest or [first]))
+    if rest:  # the last line serves every later launch
+        (ROOT / "script").write_text("\n".join(rest))
+    session_id = value("--resume") or value("--session-id") or str(uuid4())
+    launch = {"args": ARGS, "pid": os.getpid(), "at": time.time(), "cwd": str(Path.cwd())}
     with (ROOT / "launches").open("a") as log:
-        print(json.dumps({"args": ARGS, "pid": os.getpid(), "at": time.time()}), file=log)
-    session = opened(value("--resume") or value("--session-id"))
-    for word in first.split():
+        print(json.dumps(launch | {"session": session_id, "beside": others_here()}), file=log)
+    session = opened(session_id)
+    for word in first.removesuffix("keys").split():
         act(session, word)
-    if "keys" in first:
+    if first.endswith("keys"):
         obey(session)
     elif "--print" not in ARGS:
         say(f"idle in {ROOT.name}")

@@ -4,7 +4,8 @@ import json
 import sys
 import time
 
-from converters import marks
+import pytest
+
 from tests.lab import wait_until
 from tests.run.preparing import enter, shell
 from tests.transcripts import Transcript
@@ -12,36 +13,6 @@ from watcher.home import journal
 
 BOTH = ("--then", "claude@b,claude@c")
 HEADLESS = ("run", "claude", "--headless", "--prompt=Go.")
-IS_SUPERVISED = """
-import os
-from watcher.core import Core
-from watcher.home.runs import is_supervised
-from watcher.sessions.listing import Filter
-with Core(os.environ) as core:
-    print(sorted(status.label for status in core.sessions(Filter()) if is_supervised(status)))
-"""
-ENDED_WHILE_PLACING = """
-import os, signal
-from tray.cli import main
-from watcher.core import Core
-apply = Core.apply
-Core.apply = lambda *args: (os.kill(os.getpid(), signal.SIGTERM), apply(*args))[1]
-main()
-"""
-EXITS_WHILE_CHOOSING = """
-import pathlib, time
-from tray.cli import main
-from watcher.run.handoffs import Mover
-choose = Mover.choose
-def after_its_exit(*args):
-    for note in pathlib.Path.home().glob(".claude/sessions/*.json"):
-        note.unlink()
-    pathlib.Path("go").touch()
-    time.sleep(0.3)
-    return choose(*args)
-Mover.choose = after_its_exit
-main()
-"""
 UNREADABLE_IN_B = """
 from tray.cli import main
 from watcher.run import own_session, supervisor
@@ -76,12 +47,12 @@ def test_of_two_runs_in_one_folder_only_the_limited_one_goes_on(lab, accounts):
     assert ("stranger" in accounts.text("b"), "Done in .claude" in accounts.text("b")) == (False, False)
     wait_until(lambda: len(told()) == 3)
     assert told() == [("interrupted", "usage-limit"), ("handoff", "claude@b"), ("finished", "")]
-    assert lab.run([sys.executable, "-c", IS_SUPERVISED]).stdout == "['claude', 'claude', 'claude@b']\n"
+    assert accounts.supervised() == ["claude", "claude", "claude@b"]
 
     limited.keys("C-c")  # the terminal is no longer raw
     limited.wait_for("KeyboardInterrupt")
     other.close()
-    wait_until(lambda: lab.run([sys.executable, "-c", IS_SUPERVISED]).stdout == "[]\n")
+    wait_until(lambda: not accounts.supervised())
 
 
 def test_beside_a_watcher_with_a_standing_order_a_limit_is_acted_on_once(lab, accounts):
@@ -109,7 +80,7 @@ def test_an_old_limit_is_not_acted_on_but_a_new_one_is(lab, accounts):
     terminal = shell(lab)
     enter(terminal, f"segue run claude --then claude@b -- --resume {old.id}")
     terminal.wait_for("listening")
-    wait_until(lambda: "claude" in lab.run([sys.executable, "-c", IS_SUPERVISED]).stdout)
+    wait_until(accounts.supervised)
     terminal.keys("x")
     terminal.wait_for("key 78")
     assert told() == []
@@ -143,23 +114,6 @@ def test_an_untrusted_target_is_passed_over_and_an_untrusted_first_is_refused(la
     assert (refused.returncode, "trust" in refused.stderr, accounts.launches("b")) == (1, True, [])
 
 
-def test_when_all_are_limited_the_earliest_reset_is_waited_for(lab, accounts):
-    accounts.settle("wait_minutes = 0")
-    accounts.script(a="work limit exit:1", b="work limit:3 exit:1; work done", c="work limit exit:1")
-    status, events = headless(lab, *BOTH)
-    assert (status, events[-1]["answer"]) == (0, "Done in b.")
-    assert accounts.launched("b", 2)["at"] - accounts.launched("b")["at"] > 2
-    assert len(accounts.launches("a")) == 1
-
-
-def test_a_near_reset_is_waited_for_in_the_same_session(lab, accounts):
-    accounts.script(a="work limit:2 exit:1; work done")
-    status, events = headless(lab, *BOTH)
-    assert [event["event"] for event in events][2:] == ["deferred", "resumed", "finished"]
-    assert (status, events[1]["session"]) == (0, events[-1]["session"])
-    assert (accounts.launched("a", 2)["args"][-1], accounts.launches("b")) == (marks.RESET_PROMPT, [])
-
-
 def test_a_countdown_can_be_cancelled(lab, accounts):
     accounts.script(a="work limit:3600", b="work limit")
     terminal = shell(lab)
@@ -168,13 +122,6 @@ def test_a_countdown_can_be_cancelled(lab, accounts):
     terminal.keys("C-c")
     assert "segue resume claude@b:" in terminal.wait_for("status=130")
     assert told()[-1] == ("gave-up", "cancelled")
-
-
-def test_an_agent_that_wakes_by_itself_is_left_open(lab, accounts):
-    accounts.script(a="work limit:120")
-    enter(shell(lab), "segue run claude --then claude@b")
-    wait_until(lambda: ("deferred", "claude") in told())
-    assert (accounts.is_alive(accounts.launched("a")), accounts.launches("b")) == (True, [])
 
 
 def test_only_a_finish_in_the_store_is_success(lab, accounts):
@@ -196,19 +143,22 @@ def test_there_is_no_loop(lab, accounts):
     assert (status, events[-1]["reason"]) == (1, "no-target")
 
 
-def test_a_run_that_follows_the_settings_heeds_their_projects(lab, accounts):
-    accounts.settle(f'to = ["claude@b"]\nprojects = ["{lab.home / "b"}"]')
-    accounts.script(a="work limit exit:1", b="work done exit:0")
+@pytest.mark.parametrize("project", ["covered", "left out", "ignored"])
+def test_a_run_that_follows_the_settings_heeds_their_projects(lab, accounts, project):
+    projects = [str(lab.home / "b" if project == "left out" else lab.project)]
+    ignored = [str(lab.project)] if project == "ignored" else []
+    accounts.settle(
+        f'to = ["claude@b"]\nprojects = {json.dumps(projects)}\n[ignore]\nprojects = {json.dumps(ignored)}'
+    )
+    accounts.script(a="work await limit exit:1", b="work done exit:0")
     terminal = shell(lab)
     enter(terminal, "segue run claude; echo status=$?")
+    # An agent that ends at once is never looked after, in any project.
+    wait_until(accounts.supervised)
+    (lab.project / "go").touch()
     wait_until(lambda: terminal.screen().count("status=") == 2)
-    assert (accounts.launches("b"), told()) == ([], [])
-
-
-def test_a_run_that_is_told_to_end_during_the_handoff_starts_nothing(lab, accounts):
-    accounts.script(a="work limit exit:1", b="work done")
-    done = lab.run([sys.executable, "-c", ENDED_WHILE_PLACING, *HEADLESS, *BOTH])
-    assert (done.returncode, accounts.launches("b"), accounts.text("b")) == (130, [], ""), done.stderr
+    covered = project == "covered"
+    assert (len(accounts.launches("b")), bool(told())) == (int(covered), covered)
 
 
 def test_a_target_whose_session_cannot_be_read_is_not_ended_for_that(lab, accounts):
@@ -216,9 +166,3 @@ def test_a_target_whose_session_cannot_be_read_is_not_ended_for_that(lab, accoun
     done = lab.run([sys.executable, "-c", UNREADABLE_IN_B, *HEADLESS, *BOTH])
     assert (done.returncode, "cannot read" in done.stderr) == (1, True), done.stderr
     assert ("Done in b." in accounts.text("b"), accounts.launches("c")) == (True, [])
-
-
-def test_a_limit_is_told_once_though_the_agent_exits_while_the_next_is_chosen(lab, accounts):
-    accounts.script(a="work limit await exit:1", b="work done")
-    done = lab.run([sys.executable, "-c", EXITS_WHILE_CHOOSING, *HEADLESS, *BOTH], check=True)
-    assert done.stderr.count("hit its usage limit") == 1

@@ -1,0 +1,23 @@
+"""Starting a task under either driver, and reading what became of it."""
+
+from tests.run.accounts import LABELS
+
+DRIVERS = ("watch", "run")
+NAMES = {label: name for name, label in LABELS.items()}
+
+
+def begin(driver, panes, accounts):
+    """Start account `a` in a tmux pane, as a person would. Returns its launch."""
+    if driver == "watch":
+        panes.watch()
+    panes.open("claude" if driver == "watch" else "segue run claude")
+    return accounts.launched("a")
+
+
+def key_of(launch):
+    return f"claude:{launch['session']}"
+
+
+def account_of(entry):
+    label = entry.to if entry.kind in ("handoff", "resumed", "deferred", "failed") else entry.agent
+    return NAMES.get(label, label)

@@ -1,0 +1,92 @@
+"""Every row of the table, under `segue watch` and under `segue run`."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from converters import marks
+from tests.lab import wait_until
+from tests.run.accounts import FOLDERS, LABELS
+from tests.tasks.driving import DRIVERS, account_of, begin, key_of
+from tests.tasks.scenarios import SCENARIOS, arrange
+from watcher.home import journal
+
+TOLD = ("interrupted", "handoff", "resumed", "deferred", "finished", "gave-up", "undone")
+LEVELS = {"own": [], "read": ["--tools=Read,Grep,Glob"], "edit": ["--permission-mode=acceptEdits"]}
+
+
+def cases():
+    for scenario in SCENARIOS:
+        for driver in DRIVERS:
+            fault = scenario.faults.get(driver)
+            xfail = [pytest.mark.xfail(strict=True, raises=AssertionError, reason=fault)] if fault else []
+            yield pytest.param(scenario, driver, id=f"{driver}-{scenario.name}", marks=xfail)
+
+
+def events(entries):
+    """By their times, since the watcher may note an interruption after another thread has acted on it."""
+    told = sorted((entry for entry in entries if entry.kind in TOLD), key=lambda entry: entry.at)
+    return [f"{e.reason if e.kind == 'interrupted' else e.kind} {account_of(e)}" for e in told]
+
+
+def expected(scenario, seen):
+    listed = scenario.events.split(", ")
+    return [event.rstrip("?") for event in listed if not event.endswith("?") or event[:-1] in seen]
+
+
+def play(scenario, task, panes):
+    """Until all that is expected has happened, or anything else has."""
+
+    def is_over():
+        entries = journal.entries(task=task)
+        for entry in entries:
+            (panes.lab.project / entry.kind).touch()  # for a script's `await`
+        seen = events(entries)
+        wanted = expected(scenario, seen)
+        return len(seen) == len(wanted) or Counter(seen) - Counter(wanted)
+
+    wait_until(is_over, 60, panes.describe)
+
+
+@pytest.mark.parametrize(("scenario", "driver"), list(cases()))
+def test_scenario(lab, panes, accounts, scenario, driver):
+    resets = arrange(scenario, accounts)
+    first = begin(driver, panes, accounts)
+    task = key_of(first)
+    play(scenario, task, panes)
+
+    reports = {one["task"]: one for one in json.loads(lab.segue("report", "--json").stdout)}
+    entries = journal.entries(task=task)
+    assert events(entries) == expected(scenario, events(entries)), panes.describe()
+    assert set(scenario.failed.split()) <= {account_of(entry) for entry in entries if entry.kind == "failed"}
+    assert reports[task]["session"]["agent"] == LABELS[scenario.holder]
+    assert (reports[task]["needs_you"] is not None) == ("gave-up" in scenario.events)
+    assert "made in .claude" in accounts.text(scenario.holder)
+    assert accounts.is_alive(first) or not scenario.left_open
+
+    limits = {
+        account_of(entry): entry
+        for entry in entries
+        if entry.reason == "usage-limit" and entry.kind == "interrupted"
+    }
+    if scenario.waits:
+        (wait,) = (entry for entry in entries if entry.kind == "deferred")
+        assert wait.until - limits[account_of(wait)].at == pytest.approx(scenario.waits, abs=60)
+    assert_launches(scenario, accounts, resets | {"a": limits["a"].until or 0} if "a" in limits else resets)
+
+
+def assert_launches(scenario, accounts, resets):
+    found = [launch | {"account": name} for name in FOLDERS for launch in accounts.launches(name)]
+    first, *later = launches = sorted(found, key=lambda launch: launch["at"])
+    assert [launch["account"] for launch in launches] == scenario.launches.split()
+    resumed = "resumed" in scenario.events
+    for launch in later:
+        options = [word for word in launch["args"] if word.startswith(("--tools", "--permission-mode"))]
+        assert options == LEVELS[scenario.level]
+        assert launch["args"][-1] == (marks.RESET_PROMPT if resumed else marks.FIRST_PROMPT)
+        assert (launch["session"] == first["session"]) == resumed
+        assert launch["beside"] == []
+        assert launch["at"] > resets.get(launch["account"], 0)
+    for name in scenario.failed.split():  # nothing is left in the store of one that never had the task
+        assert accounts.sessions(name) == []
