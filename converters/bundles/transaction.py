@@ -11,7 +11,7 @@ import signal
 import stat
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -19,6 +19,7 @@ from msgspec import Struct
 
 from converters.errors import SegueError
 from converters.support import files
+from converters.support.locks import lock
 from converters.text import one_line
 
 FORMAT = 1
@@ -164,23 +165,9 @@ class Transaction:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """So that a run in progress is not taken for an interrupted one."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self._lock, timeout=_LOCK_PATIENCE)
-        with files.writing_to(self._lock):
-            try:
-                lock.acquire()
-            except Timeout:
-                raise SegueError(
-                    f"Another Segue is applying a bundle in {self._root}.", "Try again when it has finished."
-                ) from None
-        with _termination_postponed():
-            try:
-                yield
-            finally:
-                with suppress(OSError):
-                    self._lock.unlink()
-                lock.release()
+        held = lock(self._lock, _LOCK_PATIENCE, f"applying a bundle in {self._root}")
+        with _termination_postponed(), closing(held):
+            yield
 
 
 def _set_aside(path: Path, old: Path, *, keep_name: bool) -> None:

@@ -13,6 +13,7 @@ from converters import marks
 from converters.agents import BUILT_IN
 from tests import samples
 from tests.app.person import Person
+from tests.lab import wait_until
 from tests.lab.guard import CHECKOUT
 
 pytestmark = pytest.mark.install
@@ -64,7 +65,9 @@ def assert_works(lab, program):
     assert segue("--version").startswith("segue 0.")
     assert marks.HANDSHAKE in segue("demo", "--no-tray")
     assert "#prefer" in Path(segue("settings").strip()).read_text(encoding="utf-8")
-    assert "doctor" in segue("--help")  # which imports every command
+    (lab.project / "tray.py").write_text("raise SystemExit(9)")
+    shown = lab.run([program, "--help"], env={"PYTHONPATH": "."}, check=True).stdout
+    assert "doctor" in shown  # the help imports every command
 
     sessions = {agent: samples.only(agent, "killed-mid-tool") for agent in BUILT_IN}
     assert {row["agent"] for row in json.loads(segue("list", "--all", "--json"))} == set(BUILT_IN)
@@ -83,6 +86,23 @@ def test_the_wheel_works_outside_the_checkout(lab, uv, index_env, source, instal
     assert segue.with_name("segue-tray").is_file()
     api = "import segue; print(segue.__file__)"
     assert run(segue.with_name("python"), "-c", api).startswith(str(tmp_path / "environment"))
+
+
+@pytest.mark.parametrize("how", ["in place", "a new environment"])
+def test_a_watcher_restarts_after_uv_has_upgraded_it(lab, uv, index_env, source, tmp_path, how):
+    environment = tmp_path / "environment"
+    make = [uv, "venv", "--clear", "--python", sys.executable, environment]
+    install = [uv, "pip", "install", "--python", environment, "--reinstall-package", "segue", source]
+    run(*make, env=index_env)
+    run(*install, env=index_env)
+    watcher = lab.spawn([environment / "bin/segue", "watch", "--json"])
+    watcher.wait_for("indexed")
+    (source / "tray/__init__.py").write_text("print('the new version')")
+    if how == "a new environment":
+        run(*make, env=index_env)
+    run(*install, env=index_env)
+    wait_until(lambda: watcher.stdout.count("indexed") == 2, explain=watcher.describe)
+    assert (watcher.lines()[2], watcher.poll(), watcher.stderr) == ("the new version", None, "")
 
 
 def test_an_install_from_a_git_url_works(lab, source, install):

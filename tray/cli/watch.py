@@ -3,24 +3,25 @@
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 
 import click
 
 from converters.errors import SegueError
-from converters.support import files
 from converters.text import printable
 from tray import listeners, words
 from tray.cli import options
 from tray.cli.output import print_json, say, tell, warn
+from tray.desktop.upgrade import Upgrade
 from tray.words import events, handover_words
 from watcher.core import Core
 from watcher.daemon.handovers import Outcome
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.handoff.lineage import Lineage
-from watcher.home import logs, paths
+from watcher.home import locks, logs
 from watcher.home.journal import Entry
 from watcher.sessions.state import Status
 from watcher.settings import settings_file
@@ -83,18 +84,20 @@ class _JsonLines(_Lines):
 @options.as_json
 def watch(*, as_json: bool) -> None:
     """Watch without an icon, and print each change."""
+    upgrade = Upgrade()
     if "INVOCATION_ID" in os.environ and not os.environ.get("TERM"):  # started by systemd
         _take_login_variables()
-    _watch(_JsonLines() if as_json else _Lines())
+    _watch(_JsonLines() if as_json else _Lines(), upgrade)
+    upgrade.restart()
 
 
-def _watch(listener: _Lines) -> None:
+def _watch(listener: _Lines, upgrade: Upgrade) -> None:
     logs.start()
     env = dict(os.environ)
     others = listeners.standard(env, listener.happened, _tell_of_handover, lambda problem: warn([problem]))
     service = Service(env, listener, *others)
-    stop_on_signals(service.stop)
-    service.run()
+    stop_on_signals(upgrade.call_off, service.stop)
+    service.run(until=upgrade.has_begun)
 
 
 def _tell_of_handover(outcome: Outcome, catalog: Catalog) -> None:
@@ -102,8 +105,10 @@ def _tell_of_handover(outcome: Outcome, catalog: Catalog) -> None:
     click.echo(printable(". ".join(handover_words.told(outcome, catalog))), err=True)
 
 
-def stop_on_signals(stop: Callable[[], None]) -> None:
-    import threading
+def stop_on_signals(*steps: Callable[[], None]) -> None:
+    def stop() -> None:
+        for step in steps:
+            step()
 
     for number in (signal.SIGINT, signal.SIGTERM):
         # On another thread, since the interrupted one may hold a lock that `stop` needs.
@@ -126,27 +131,25 @@ def _offer_hooks() -> None:
 
 
 def run_in_tray() -> None:
-    from filelock import FileLock, Timeout
-
     from tray.desktop.environment import has_desktop
 
+    upgrade = Upgrade()
     if has_desktop():
         _take_login_variables()
-    path = paths.state_folder() / "instance.lock"
     try:
-        with files.private_folder(path.parent):
-            only_instance = FileLock(path).acquire(timeout=0)
-    except Timeout:
+        only_instance = locks.exclusively("instance", 0)
+    except locks.BusyError:
         return
     with only_instance:
-        if not has_desktop():
+        if has_desktop():
+            from tray.ui.app import App
+
+            logs.start()
+            app = App(dict(os.environ), upgrade=upgrade)
+            stop_on_signals(app.quit)
+            app.run()
+        else:
             click.echo("There is no desktop here, so Segue runs as `segue watch`, without an icon.", err=True)
             _offer_hooks()
-            _watch(_Lines())
-            return
-        from tray.ui.app import App
-
-        logs.start()
-        app = App(dict(os.environ))
-        stop_on_signals(app.quit)
-        app.run()
+            _watch(_Lines(), upgrade)
+    upgrade.restart()

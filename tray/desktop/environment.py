@@ -48,7 +48,7 @@ def own_command(*, windowless: bool = False) -> list[str]:
             return [str(folder / name)]
     if sys.platform == "win32":
         interpreter = interpreter.with_name("pythonw.exe" if windowless else "python.exe")
-    return [str(interpreter), "-P", "-c", "from tray.cli import main; main()"]  # -P: never a project's `tray`
+    return [str(interpreter), "-P", "-c", "from _segue_start import main; main()"]  # -P: not from the project
 
 
 def leave_bundle() -> None:

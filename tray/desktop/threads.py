@@ -37,3 +37,10 @@ def start_action(action: Action) -> None:
             _log.error("An action failed: %s", logs.where(error))
 
     threading.Thread(target=guarded, name="action", daemon=False).start()
+
+
+def wait_for_actions() -> None:
+    """For a process that is replaced, and so never exits."""
+    for thread in threading.enumerate():
+        if thread.name == "action":
+            thread.join()

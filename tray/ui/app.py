@@ -9,10 +9,11 @@ from collections.abc import Mapping
 
 from converters.errors import SegueError
 from tray import listeners, words
-from tray.desktop import autostart, desktop_entry
+from tray.desktop import autostart, desktop_entry, threads
 from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.desktop.tray import make_tray
+from tray.desktop.upgrade import Upgrade
 from tray.ui import autopilot, menu, notifications
 from tray.ui.clicks import Clicks
 from tray.ui.icon import Mood
@@ -47,7 +48,7 @@ _REDRAW_EVERY, _REDRAW_WHEN_OLD, _OLD = 60, 300, 3660
 class App(Listener):
     on_desktop = True
 
-    def __init__(self, env: Mapping[str, str], *, demo: bool = False) -> None:
+    def __init__(self, env: Mapping[str, str], *, demo: bool = False, upgrade: Upgrade | None = None) -> None:
         """A demo leaves starting at login alone: on Windows, that lies outside its throwaway home."""
         self._tray = make_tray()
         self._notifier = Notifier(self._tray.balloon, lambda: self._tray.hosted)
@@ -60,7 +61,7 @@ class App(Listener):
             env, self._autopilot_notices.happened, self._tell_of_handover, self._warn_of_export
         )
         self._service = Service(env, self, *others)
-        self._demo = demo
+        self._demo, self._upgrade = demo, upgrade
         self._view: View | None = None
         self._drawing = threading.Lock()
         self._looked: object = None
@@ -84,17 +85,28 @@ class App(Listener):
             self._tray.run()
         finally:
             self._service.stop()
-            watcher.join(_ENDING_PATIENCE)
+            watcher.join(None if self._is_outdated() else _ENDING_PATIENCE)
+            if self._is_outdated():
+                threads.wait_for_actions()
             self._notifier.close()
         if self._failure:
             raise self._failure
 
     def quit(self) -> None:
+        if self._upgrade:
+            self._upgrade.call_off()
         self._tray.stop()
+
+    def _is_outdated(self) -> bool:
+        return self._upgrade is not None and self._upgrade.has_begun()
+
+    def finish(self) -> None:
+        if self._is_outdated():  # the menu goes first, so that no click begins anything
+            self._tray.stop()
 
     def _watch(self) -> None:
         try:
-            self._service.run()
+            self._service.run(until=self._is_outdated)
         except Exception as error:  # an icon with no watcher behind it would be a false comfort
             self._failure = error
             self._notifier.show(Notice("failure", "Segue has stopped", explain(error), trouble=True)).result()

@@ -81,13 +81,13 @@ class Service:
         self._stopped.set()
         self._awake.set()
 
-    def run(self) -> None:
-        """Until `stop`."""
+    def run(self, until: Callable[[], bool] = lambda: False) -> None:
+        """Until `stop`, or until that is true before a round."""
         self.start()
         databases.KEPT.switch_on()
         try:
             indexed, last_woken = False, -math.inf
-            while not self._stopped.is_set():
+            while not (self._stopped.is_set() or until()):
                 wait = self.round()
                 databases.KEPT.close_old()
                 if not indexed and not self._tracker.behind:

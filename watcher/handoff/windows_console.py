@@ -1,12 +1,13 @@
 """Pressing Ctrl-C in another program's console, the one gentle way to end a console program on Windows.
 
-A process has only one console, so a helper process does it: `python -m watcher.handoff.windows_console PID`.
+A process has only one console, so a helper process does it.
 """
 
 import os
 import sys
 
-HELPER_WORD = "--press-ctrl-c"  # a standalone build has no `-m`, and is given this instead
+HELPER_WORD = "--press-ctrl-c"  # a standalone build has no `-c`, and is given this instead
+_HELPER = f"import _segue_start; _segue_start.leave_the_project(); from {__name__} import main; main()"
 _MOST_PROCESSES = 256
 _CTRL_C = 0
 
@@ -17,7 +18,7 @@ def interrupt(pid: int) -> bool:
 
     from converters.support.programs import DETACHED
 
-    helper = [HELPER_WORD] if getattr(sys, "frozen", False) else ["-P", "-m", __name__]
+    helper = [HELPER_WORD] if getattr(sys, "frozen", False) else ["-P", "-c", _HELPER]
     argv = [sys.executable, *helper, str(pid), str(os.getpid())]
     try:
         done = subprocess.run(argv, input=b"", capture_output=True, timeout=20, check=False, **DETACHED)
@@ -54,7 +55,3 @@ def press_ctrl_c(pid: int, asker: int) -> bool:
 
 def main() -> None:
     sys.exit(0 if press_ctrl_c(int(sys.argv[-2]), int(sys.argv[-1])) else 1)
-
-
-if __name__ == "__main__":
-    main()
