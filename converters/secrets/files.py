@@ -9,7 +9,8 @@ from converters.secrets.values import Known, is_random, is_stand_in
 
 _SECRET_NAME = re.compile(
     r"""(?:^|/)(?:
-        \.env(?:[._-][^/]*)? | \.envrc | \.flaskenv | \.dev\.vars | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
+        \.env(?:[._-][^/]*)? | \.envrc | \.flaskenv | \.dev\.vars | [._]netrc
+        | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
         | id_(?:rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]* | kubeconfig
         | \.?(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt|xml))?
         | (?:(?:service[_-]?account|client_secret)[^/]*|oauth_creds)\.json

@@ -135,6 +135,5 @@ def _opening(path: Path) -> str:
             data = file.read(_LONGEST)
     except (OSError, SegueError):
         return ""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
-    return "" if b"\0" in data else data.decode("utf-8-sig", errors="replace")
+    text = files.as_text(data)
+    return "" if "\0" in text else text

@@ -15,7 +15,6 @@ from converters.errors import SegueError
 MAX_FILE = 16 << 30
 DRAFT = ".segue-draft-"
 _ABANDONED_AFTER = 3600
-_UTF_16 = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 def open_regular(path: Path | str, limit: int = MAX_FILE) -> BinaryIO:
@@ -50,6 +49,20 @@ def read_small(path: Path | str, limit: int = 8 << 20) -> bytes | None:
             os.close(descriptor)
     except (OSError, ValueError, SegueError):
         return None
+
+
+def encoding_of(data: bytes) -> str:
+    """UTF-16 where a mark or JSON's first brace shows it. `json.detect_encoding` takes stray NULs for that too."""
+    for encoding in ("utf-16-le", "utf-16-be"):
+        if data[:2] == "\ufeff".encode(encoding) or (
+            data[:2] == "{".encode(encoding) and data[2:4].count(0) == 1
+        ):
+            return encoding
+    return "utf-8"
+
+
+def as_text(data: bytes) -> str:
+    return data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
 
 
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:
@@ -166,7 +179,7 @@ def rewrite(path: Path, change: Callable[[str | None], str | None]) -> None:
         if (made := change(None)) is not None:
             publish(real, [made.encode(errors="surrogateescape")])
         return
-    codec = _UTF_16.get(old[:2], "utf-8")
+    codec = encoding_of(old)
     try:
         text = old.decode(codec, "surrogateescape")  # bytes of another encoding go back as they came
         end = next((end for end in ("\r\n", "\r") if end in text and "\n" not in text.replace(end, "")), "\n")

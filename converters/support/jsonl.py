@@ -46,16 +46,10 @@ def opened(path: Path) -> Iterator[BinaryIO]:
                 yield io.BufferedReader(stream, 1 << 16)
             except zstandard.ZstdError as error:
                 raise SegueError(f"{path} is damaged: {error}.", "Restore it from a backup.") from error
-        elif encoding := _utf16(start):
-            yield io.BytesIO(_whole(file, path).decode(encoding, errors="replace").encode())
+        elif files.encoding_of(start) != "utf-8":
+            yield io.BytesIO(files.as_text(_whole(file, path)).encode())
         else:
             yield file
-
-
-def _utf16(start: bytes) -> str | None:
-    if start[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return "utf-16"
-    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start[:2]) if start[2:].count(0) == 1 else None
 
 
 def _whole(file: BinaryIO, path: Path) -> bytes:

@@ -1,6 +1,5 @@
 """Printing. Session text is never trusted with the terminal. It needs no click, so that listings start quickly."""
 
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,14 +60,9 @@ def error_text(error: Exception) -> str:
 
 
 def columns() -> int:
-    """As `shutil.get_terminal_size` counts them. Importing that brings three compression libraries."""
-    given = os.environ.get("COLUMNS", "")
-    if given.isdecimal() and int(given):
-        return int(given)
-    try:
-        return os.get_terminal_size().columns or 80
-    except OSError:
-        return 80
+    import shutil  # which brings three compression libraries
+
+    return shutil.get_terminal_size().columns
 
 
 def wrapped(text: str, less: int = 0, *, hanging: bool = False) -> str:
@@ -107,12 +101,31 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
+    """In a terminal's columns. Importing wcwidth would add about 40 ms to a listing."""
     if text.isascii():
         return len(text)
-    from unicodedata import combining, east_asian_width
+    from unicodedata import category, east_asian_width
 
-    return sum(0 if combining(character) else 1 + (east_asian_width(character) in "WF") for character in text)
+    return sum(1 + (east_asian_width(one) in "WF") for one in text if category(one) not in ("Mn", "Me", "Cf"))
+
+
+def fitting(text: str, width: int) -> int:
+    """How many of its characters fit, and at least one."""
+    count = min(len(text), width)
+    while count > 1 and width_of(text[:count]) > width:
+        count -= 1
+    return max(count, 1)
+
+
+def cut(text: str, width: int) -> str:
+    text = printable(text)
+    return text if width_of(text) <= width else text[: fitting(text, width - 1)] + "…"
+
+
+def padded(text: str, width: int) -> str:
+    text = cut(text, width)
+    return text + " " * (width - width_of(text))
 
 
 def table(
@@ -127,26 +140,19 @@ def table(
     if width is None:
         width = columns() if sys.stdout.isatty() else sys.maxsize
     cells = [[" ".join(printable(cell).split()) for cell in row] for row in (heading, *rows)]
-    widths = [max(_width(row[column]) for row in cells) + 2 for column in range(len(heading) - 1)]
+    widths = [max(width_of(row[column]) for row in cells) + 2 for column in range(len(heading) - 1)]
     lines = []
     for number, (*fixed, last) in enumerate(cells):
-        padded = [cell + " " * (size - _width(cell)) for cell, size in zip(fixed, widths, strict=True)]
-        line = ("".join(padded) + _cut(last, max(width - sum(widths) - 1, 5))).rstrip()
+        line = ("".join(map(padded, fixed, widths)) + cut(last, max(width - sum(widths) - 1, 5))).rstrip()
         if number == 0:
             lines.append(_styled(line, "bold", sys.stdout))
             continue
         colour = colours[number - 1] if colours else None
         lines.append(_styled(line, colour, sys.stdout))
         if remarks and remarks[number - 1]:
-            remark = _cut(printable(remarks[number - 1]), width - 5)
+            remark = cut(remarks[number - 1], width - 5)
             lines.append(_styled(f"  └ {remark}", "dim", sys.stdout))
     write("\n".join(lines) + "\n", sys.stdout)
-
-
-def _cut(text: str, room: int) -> str:
-    while _width(text) > room:
-        text = text[: min(room, len(text) - 1) - 1] + "…"
-    return text
 
 
 @contextmanager

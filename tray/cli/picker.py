@@ -14,12 +14,11 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, VSplit, Window
 from prompt_toolkit.layout.processors import BeforeInput
-from prompt_toolkit.utils import get_cwidth
 
 from converters.errors import SegueError
 from converters.text import printable
 from tray import words
-from tray.cli.output import progress
+from tray.cli.output import cut, fitting, padded, progress, width_of
 from tray.cli.picker_model import Choice, Picker
 from tray.cli.session_lists import indexing
 from tray.cli.working import working
@@ -154,18 +153,18 @@ class _Screen:
     def _session_lines(self, hit: Hit, width: int) -> list[Line]:
         status = hit.status
         age = words.last_change(status).removesuffix(" ago")
-        title = _padded(words.title(status, 200), width - len(age) - 1)
+        title = padded(words.title(status, 200), width - len(age) - 1)
         standing = f" · {status.label} · {words.short_cause(status)}"
-        project = _cut(words.project(status), max(width - get_cwidth(standing), 6))
+        project = cut(words.project(status), max(width - width_of(standing), 6))
         colour = "fg:ansiyellow" if status.state == "interrupted" and status.reason != "cancelled" else _DIM
-        lines: list[Line] = [[("bold", title), ("", f" {age}")], [(colour, _cut(project + standing, width))]]
+        lines: list[Line] = [[("bold", title), ("", f" {age}")], [(colour, cut(project + standing, width))]]
         if hit.passage.text:
             lines.append(_highlighted(hit.passage, width))
         return lines
 
     def _target_line(self, target: Target, width: int) -> Line:
         quota = _quota(target)
-        name = _padded(self.picker.name(target.label), max(width - len(quota) - 1, 6))
+        name = padded(self.picker.name(target.label), max(width - len(quota) - 1, 6))
         return [("", name), ("fg:ansiyellow" if target.limit else "", f" {quota}")]
 
     def _right(self) -> Line:
@@ -177,7 +176,7 @@ class _Screen:
             why = "No agent is installed to resume in. `segue doctor` shows what Segue found."
             return _joined([[("", line)] for line in _wrapped(why, width)])
         target = picker.targets[picker.target_row]
-        heading = _cut(f"To {picker.name(target.label)} ({_quota(target)})", width)
+        heading = cut(f"To {picker.name(target.label)} ({_quota(target)})", width)
         lines = _wrapped(picker.handshake or "Writing the handshake…", width)
         room = self._height() - 1
         picker.scroll = min(picker.scroll, max(len(lines) - room, 0))
@@ -207,33 +206,15 @@ def _highlighted(passage: Passage, width: int) -> Line:
     pattern = "|".join(map(re.escape, sorted(passage.matches, key=len, reverse=True)))
     text = passage.text
     if not pattern:
-        return [("", _cut(text, width))]
-    if (first := re.search(pattern, text)) and get_cwidth(text[: first.end()]) >= width:
+        return [("", cut(text, width))]
+    if (first := re.search(pattern, text)) and width_of(text[: first.end()]) >= width:
         text = "…" + text[first.start() :]
-    pieces = re.split(f"({pattern})", _cut(text, width))
+    pieces = re.split(f"({pattern})", cut(text, width))
     return [("underline" if number % 2 else "", piece) for number, piece in enumerate(pieces)]
 
 
 def _joined(lines: list[Line]) -> Line:
     return [fragment for line in lines for fragment in (*line, ("", "\n"))][:-1]
-
-
-def _fitting(text: str, width: int) -> int:
-    """How many of its characters fit: some are two columns wide."""
-    count = min(len(text), width)
-    while count > 1 and get_cwidth(text[:count]) > width:
-        count -= 1
-    return max(count, 1)
-
-
-def _cut(text: str, width: int) -> str:
-    text = printable(text)
-    return text if get_cwidth(text) <= width else text[: _fitting(text, width - 1)] + "…"
-
-
-def _padded(text: str, width: int) -> str:
-    text = _cut(text, width)
-    return text + " " * (width - get_cwidth(text))
 
 
 @lru_cache(8)
@@ -242,7 +223,7 @@ def _wrapped(text: str, width: int) -> list[str]:
     lines = []
     for paragraph in printable(text).expandtabs(4).split("\n"):
         rest = paragraph
-        while len(rest) > (end := _fitting(rest, width)):
+        while len(rest) > (end := fitting(rest, width)):
             space = rest.rfind(" ", 1, end + 1)
             lines.append(rest[: space if space > 0 else end])
             rest = rest[len(lines[-1]) :].lstrip()

@@ -6,6 +6,8 @@ import re
 import sys
 from pathlib import Path
 
+import platformdirs
+
 from converters.support import files
 from watcher.home import paths
 
@@ -85,5 +87,5 @@ def _is_ours() -> bool:
 def _is_provided() -> bool:
     if os.path.lexists(location()):
         return not _is_ours()
-    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
-    return any(os.path.lexists(Path(folder, "applications", location().name)) for folder in shared if folder)
+    shared = platformdirs.site_data_dir("applications", multipath=True).split(os.pathsep)
+    return any(os.path.lexists(Path(folder, location().name)) for folder in shared)

@@ -14,7 +14,6 @@ from watchdog.observers import Observer as SystemObserver
 from watchdog.observers.api import ObservedWatch
 
 from converters.support import files
-from watcher.daemon import event_batches
 
 log = logging.getLogger("segue")
 
@@ -85,7 +84,6 @@ class Observer:
         self._lost = False
         self._watches: dict[Path, _Watch] = {}
         self._links: dict[Path, Path] = {}  # each to the folder that holds it. No system's watch follows one
-        event_batches.switch_on()
         self._observer = SystemObserver()
         self._observer.start()
 

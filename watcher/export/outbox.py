@@ -1,6 +1,5 @@
 """What the watcher has exported, and the batches still to be sent. One private SQLite file."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from converters.errors import SegueError
 from converters.support import files
-from watcher.home import paths
+from watcher.home import databases, paths
 
 FORMAT = 1
 MAX_BYTES = 64 << 20
@@ -105,17 +104,13 @@ class Outbox:
 @contextmanager
 def opened() -> Iterator[Outbox]:
     path = outbox_file()
-    with files.private_folder(path.parent), files.writing_to(path):
-        if not path.exists():
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     try:
-        with closing(sqlite3.connect(path, timeout=15)) as db:
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT:
-                raise SegueError(f"{path} was written by a newer Segue.", "Upgrade Segue.")
-            if version < FORMAT:
-                db.executescript(_SCHEMA)
+        with files.private_folder(path.parent), files.writing_to(path):
+            db = databases.connect(path, _SCHEMA, FORMAT, patience=15)
+        with closing(db):
             db.execute(_ANSWERS)
             yield Outbox(db)
+    except databases.OtherVersionError:
+        raise SegueError(f"{path} was written by a newer Segue.", "Upgrade Segue.") from None
     except sqlite3.Error as error:
         raise SegueError(f"Cannot use {path}: {error}.", "Check the free space, or move it away.") from error

@@ -1,50 +1,33 @@
 """Where Segue keeps its own files."""
 
-import os
-import sys
-from functools import lru_cache
 from pathlib import Path
-from typing import Literal
 
-_UNDER_HOME = {"config": ".config", "data": ".local/share", "state": ".local/state", "cache": ".cache"}
+import platformdirs
 
-
-def _folder(kind: Literal["config", "data", "state", "cache"]) -> Path:
-    if sys.platform == "linux":
-        return _xdg_folder(kind, os.environ.get(f"XDG_{kind.upper()}_HOME", ""), os.environ.get("HOME"))
-    import platformdirs
-
-    folder: Path = getattr(platformdirs, f"user_{kind}_path")("segue", appauthor=False)
-    return folder
-
-
-@lru_cache(maxsize=8)
-def _xdg_folder(kind: str, given: str, _home: str | None) -> Path:
-    """As platformdirs would answer, without the imports that it costs every command."""
-    return (Path(given) if given.startswith("/") else Path.home() / _UNDER_HOME[kind]) / "segue"
+_FOLDERS = platformdirs.PlatformDirs("segue", appauthor=False)
 
 
 def own_folders() -> list[Path]:
     """On macOS and Windows, several are one."""
-    return list(dict.fromkeys([_folder("config"), _folder("data"), _folder("state"), _folder("cache")]))
+    return list(dict.fromkeys([settings_file().parent, data_folder(), state_folder(), index_file().parent]))
 
 
 def desktop_settings_folder() -> Path:
     """On Linux, where other programs keep their settings."""
-    return _folder("config").parent
+    return _FOLDERS.user_config_path.parent
 
 
 def settings_file() -> Path:
-    return _folder("config") / "settings.toml"
+    return _FOLDERS.user_config_path / "settings.toml"
 
 
 def data_folder() -> Path:
     """What cannot be made again: the record of handoffs, briefs and patches."""
-    return _folder("data")
+    return _FOLDERS.user_data_path
 
 
 def state_folder() -> Path:
-    return _folder("state")
+    return _FOLDERS.user_state_path
 
 
 def hooks_folder() -> Path:
@@ -53,11 +36,11 @@ def hooks_folder() -> Path:
 
 
 def index_file() -> Path:
-    return _folder("cache") / "index.sqlite"
+    return _FOLDERS.user_cache_path / "index.sqlite"
 
 
 def search_file() -> Path:
-    return _folder("cache") / "search.sqlite"
+    return _FOLDERS.user_cache_path / "search.sqlite"
 
 
 def lent_folder() -> Path:

@@ -1,6 +1,5 @@
 """The first agent of a run. It starts before the rest of Segue is imported, so this imports little."""
 
-import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Agent, Allow, Launch, Store
 from converters.agents.kit import configs
+from converters.agents.kit.ids import new_uuid
 from converters.agents.kit.unattended import Opening, among
 from converters.agents.launching import launch_of, obstacle, reporting
 from converters.errors import SegueError
@@ -66,7 +66,7 @@ def supervised(catalog: Catalog, wish: Wish, notes: Path) -> First:
             f"{name} has not been told to trust {wanted.cwd}.",
             "Start it there once, and answer its question.",
         )
-    new_id = _new_uuid()
+    new_id = new_uuid()
     launch = launch_of(agent, replace(wanted, unattended=True, new_id=new_id))
     if wish.prompt and not launch.submits:
         raise SegueError(f"{name} cannot be sent a first prompt here.", "Leave out --prompt, and type it.")
@@ -83,8 +83,3 @@ def _would_ask_trust(agent: Agent, wanted: Opening) -> bool:
 def _first(catalog: Catalog, store: Store, launch: Launch) -> First:
     env = {variable: store.env.get(variable) for variable in catalog.agent(store.agent).variables}
     return First(store, (*programs.command(store), *launch.args), env | dict(launch.env))
-
-
-def _new_uuid() -> str:
-    digits = os.urandom(16).hex()  # importing `uuid` would cost several milliseconds
-    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-8{digits[17:20]}-{digits[20:]}"

@@ -12,7 +12,8 @@ from msgspec import Struct
 from converters.agents.contract import Ref
 from converters.errors import SegueError
 from converters.text import one_line
-from watcher.search import search_index, search_words
+from watcher.home import databases
+from watcher.search import search_words
 from watcher.search.search_index import SearchIndex
 from watcher.search.search_words import Document, Passage
 from watcher.sessions.evidence import look
@@ -87,7 +88,7 @@ class Search:
                     raise SegueError(
                         f"Cannot search: {error}.", "Searching needs a Python whose SQLite has FTS5."
                     ) from error
-                if rebuilt or not _is_damage(error) or not search_index.delete(self._path):
+                if rebuilt or not _is_damage(error) or not databases.delete(self._path):
                     self._warn(
                         f"Cannot keep the search index at {self._path}, so searches are slow: {error}."
                     )

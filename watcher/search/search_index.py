@@ -1,11 +1,11 @@
 """The full-text index: a private SQLite file that can always be made again from the stores."""
 
 import os
-import sqlite3
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from converters.agents.contract import Ref
+from watcher.home import databases
 from watcher.search.search_words import MATCH_END, MATCH_START, Document
 
 _VERSION = 2  # raise it whenever reading, masking or dividing into words changes
@@ -22,28 +22,13 @@ _WEIGHTS = "6, 3, 1, 2"  # of those four columns
 _PATIENCE = 60  # seconds to wait for another Segue that is writing
 
 
-class OtherVersionError(sqlite3.DatabaseError):
-    """The file was made by another version of Segue."""
-
-
 class SearchIndex:
     """Belongs to one thread. With no path it lives in memory. Trouble is an `sqlite3.Error` or an `OSError`."""
 
     def __init__(self, path: Path | None) -> None:
-        if path and not path.exists():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        self._db = sqlite3.connect(path or ":memory:", timeout=_PATIENCE, isolation_level="IMMEDIATE")
-        try:
-            self._db.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
-            version = self._db.execute("PRAGMA user_version").fetchone()[0]
-            if version == 0:
-                self._db.executescript(_SCHEMA)
-            elif version != _VERSION:
-                raise OtherVersionError
-        except sqlite3.Error:
-            self._db.close()
-            raise
+        self._db = databases.connect(path, _SCHEMA, _VERSION, patience=_PATIENCE)
+        self._db.isolation_level = "IMMEDIATE"
+        self._db.execute("PRAGMA temp_store = MEMORY")
 
     def close(self) -> None:
         self._db.close()
@@ -102,13 +87,3 @@ class SearchIndex:
         )
         values = {"start": MATCH_START, "end": MATCH_END, "any": " OR ".join(f"{p}*" for p in phrases)}
         return {key: Document(*texts) for key, *texts in self._db.execute(query, values)}
-
-
-def delete(path: Path) -> bool:
-    """False if the file stays."""
-    try:
-        for suffix in ("", "-journal"):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-    except OSError:
-        return False
-    return True

@@ -1,21 +1,25 @@
 """A cache of glances. It may be deleted or damaged at any time, and then fills again."""
 
-import os
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from converters.agents.contract import Glance, Ref
+from watcher.home import databases
 
 T = TypeVar("T")
 
 _VERSION = 5  # raise it whenever a probe learns something, so that old glances are taken again
-_SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS glances (key TEXT PRIMARY KEY, revision TEXT, glance BLOB) WITHOUT ROWID"
-)
+# Not WAL: that maps a file into memory, and the process dies if the file is then cut short.
+_SCHEMA = f"""
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS glances (key TEXT PRIMARY KEY, revision TEXT, glance BLOB) WITHOUT ROWID;
+PRAGMA user_version = {_VERSION};
+"""
 _GLANCE = msgspec.json.Decoder(Glance)
 
 
@@ -94,29 +98,15 @@ class Index:
             self._disconnect()
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
                 return None
-            try:
-                for suffix in ("", "-journal", "-wal", "-shm"):
-                    Path(f"{self._path}{suffix}").unlink(missing_ok=True)
-                self._db = _connect(self._path)
-            except (sqlite3.Error, OSError):
+            with suppress(sqlite3.Error, OSError):
+                if databases.delete(self._path):
+                    self._db = _connect(self._path)
+            if self._db is None:
                 self._path = None
             return None
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    db = sqlite3.connect(path, timeout=2)
-    try:
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute("PRAGMA secure_delete = ON")  # a deleted session's title must not stay in the file
-        db.execute("PRAGMA cache_size = -256")
-        if db.execute("PRAGMA user_version").fetchone()[0] != _VERSION:
-            # Not WAL: that maps a file into memory, and the process dies if the file is then cut short.
-            db.execute("PRAGMA journal_mode = DELETE").fetchall()
-            db.executescript(f"DROP TABLE IF EXISTS glances; {_SCHEMA}; PRAGMA user_version = {_VERSION}")
-    except sqlite3.Error:
-        db.close()
-        raise
+    db = databases.connect(path, _SCHEMA, _VERSION, patience=2)
+    db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -256")
     return db

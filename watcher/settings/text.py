@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from converters.support import files
+
 PROMPT_PLACEHOLDER = "{prompt}"
 
 
 def decoded(data: bytes) -> tuple[str, set[int]]:
     """The text, and the numbers of the lines that are not UTF-8, which are read as Windows-1252."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        data = data.decode("utf-16", errors="replace").encode()
+    if files.encoding_of(data) != "utf-8":
+        data = files.as_text(data).encode()
     lines, guessed = [], set()
     for number, line in enumerate(data.splitlines(), 1):
         try:

@@ -2,6 +2,7 @@
 
 import re
 from typing import TypeGuard
+from uuid import uuid4
 
 _ID = re.compile(r"\w[\w-]{0,127}", re.ASCII)
 
@@ -18,6 +19,4 @@ def made_safe(text: str) -> str:
 
 def new_uuid() -> str:
     """Of version 4: Qwen Code takes one of version 7 for a title."""
-    from uuid import uuid4
-
     return str(uuid4())
