@@ -37,7 +37,8 @@ from converters.marks import is_handshake
 from converters.support.files import publish
 from tray.words import verdicts
 from watcher.core import Core
-from watcher.handoff import steps
+from watcher.handoff import carry, conversations, steps
+from watcher.handoff.plan import plan
 from watcher.sessions import json_fields
 from watcher.sessions.listing import Filter
 
@@ -95,7 +96,7 @@ def read_session(session: str) -> dict[str, Any]:
     """One conversation. `session` is `agent:id`, a unique start of an id, `last`, or a transcript's path."""
     with _core(read_only=True) as core:
         status = core.find(session)
-        found = core.masked(status, core.read(status))
+        found = conversations.masked(core, status, conversations.read(core, status))
         return core.as_json(status) | json_fields.conversation(found, list(markdown.numbered(found.messages)))
 
 
@@ -118,15 +119,21 @@ def hand_off(
         raise SegueError(
             f"A budget of {budget} tokens is too small.", f"Give at least {pipeline.MIN_BUDGET}."
         )
-    order = steps.Order(
-        to=to, cwd=cwd, fidelity=fidelity, budget=budget, dry_run=dry_run, force=force, launch=False
+    terms = steps.Terms(
+        to=to,
+        cwd=cwd,
+        dry_run=dry_run,
+        content=steps.Content(fidelity=fidelity, budget=budget),
+        consent=steps.Consent(force=force),
+        start=steps.Start(wanted=False),
     )
     with _core(read_only=dry_run) as core:
         source = core.find(session, moving_to=cwd)
-        outcome = core.plan(source, order) if dry_run else core.hand_off(source, order)
-        if not isinstance(outcome, steps.Plan | steps.Placement):
-            raise verdicts.as_error(outcome, core.catalog)
-        cautions = list(outcome.cautions)
-        if isinstance(outcome, steps.Placement):
-            cautions += core.register(outcome)
-        return steps.as_json(outcome, [verdicts.warning_with_options(one, core.catalog) for one in cautions])
+        result = plan(core, source, terms) if dry_run else carry.hand_off(core, source, terms, None)
+        if not isinstance(result, steps.Plan | carry.Carried):
+            raise verdicts.as_error(result, core.catalog)
+        outcome = result if isinstance(result, steps.Plan) else result.placement
+        assert outcome
+        return steps.as_json(
+            outcome, [verdicts.warning_with_options(c, core.catalog) for c in result.cautions]
+        )

@@ -24,6 +24,7 @@ from tray.launchers import preferred_terminal
 from watcher.core import Core
 from watcher.daemon import heartbeat
 from watcher.home import logs, paths
+from watcher.hooks import connections
 from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
 
@@ -199,7 +200,7 @@ def _watcher() -> Check:
 
 
 def _hooks(core: Core) -> Check:
-    found = core.connections()
+    found = connections.available(core.catalog)
     connected, absent = (
         [c.label for c in found if c.state == state] for state in ("connected", "disconnected")
     )

@@ -3,6 +3,7 @@
 import shlex
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from converters.errors import SegueError
@@ -42,7 +43,10 @@ class NewTerminal:
 class ThisTerminal:
     """Returns once the agent has ended, with its exit status in `status`."""
 
-    status = 0
+    status, headless = 0, False
+
+    def held(self) -> nullcontext[None]:
+        return nullcontext()
 
     def start(self, command: Command) -> None:
         import subprocess

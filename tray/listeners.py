@@ -4,43 +4,43 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from tray.words import events
-from watcher.daemon.autopilot.runner import Autopilot
+from watcher.daemon.autopilot import Autopilot
 from watcher.daemon.events import Events, Subscriber
-from watcher.daemon.handovers import Handovers, Outcome
 from watcher.daemon.listener import Listener
 from watcher.daemon.notify import Notify
+from watcher.daemon.turn_ends import TurnEnds
 from watcher.export.listener import Exporter
 from watcher.settings.catalog import Catalog
 
 if TYPE_CHECKING:
     from watcher.core import Core
-    from watcher.handoff.steps import Place
+    from watcher.handoff.steps import Host
     from watcher.sessions.state import Status
+    from watcher.tasks.engine import Told
 
 
 def standard(
     env: Mapping[str, str],
     show: Subscriber,
-    tell_of_handover: Callable[[Outcome, Catalog], None],
+    tell_of_turn_end: "Callable[[Told, Catalog], None]",
     warn_of_export: Callable[[str], None],
 ) -> list[Listener]:
     """`show` is given each new entry of the journal."""
-    handovers = Handovers(env, _terminal, tell_of_handover)
     return [
         Events(show, Notify(events.sentence)),
-        Autopilot(env, _place),
-        handovers,
+        Autopilot(env, _unattended),
+        TurnEnds(env, _terminal, tell_of_turn_end),
         Exporter(warn_of_export),
     ]
 
 
-def _terminal(core: "Core", source: "Status") -> "Place":
+def _terminal(core: "Core", source: "Status", _task: str) -> "Host":
     from tray.next_terminal import NextTerminal
 
     return NextTerminal(core, source)
 
 
-def _place(core: "Core", source: "Status", task: str) -> "Place":
+def _unattended(core: "Core", source: "Status", task: str) -> "Host":
     from tray.next_terminal import for_autopilot
 
     return for_autopilot(core, source, task)

@@ -19,9 +19,9 @@ from tests.lab import PROMPT
 from tests.lab.scenarios import RUNNING
 from tests.table import SOURCE_ONLY
 from watcher.core import Core
-from watcher.daemon.autopilot import cases, decision
 from watcher.hooks import connections
 from watcher.settings import shape
+from watcher.tasks import decision, facts, policy
 
 READ_ONLY = [*SOURCE_ONLY, "opencode"]
 
@@ -75,13 +75,13 @@ def test_as_a_target_it_is_started_on_a_brief_and_only_when_asked(name, home):
 @pytest.mark.parametrize("name", READ_ONLY)
 def test_the_autopilot_leaves_its_limit_alone(name):
     session_of(name, "usage-limit")
-    order = shape.Auto(to=("claude",), grace_seconds=0)
+    order = policy.of_standing_order(shape.Auto(to=("claude",), grace_seconds=0), 0)
     with Core(dict(os.environ)) as core:
         status = core.find("last", agrees=lambda _: True)
-        case = cases.gather(core, status, [], now := status.updated_at + 1).case
+        case = facts.gather(core, status, order, now := status.updated_at + 1).case
     case = replace(case, options=(decision.Option("claude"),), scripted=False, own_limit=None)
-    assert decision.decide(case, order, 0, now) == decision.GiveUp("cannot-stop")
-    assert decision.decide(replace(case, source_only=False), order, 0, now) == decision.HandOff("claude")
+    assert decision.decide(case, order, now) == decision.GiveUp("cannot-stop")
+    assert decision.decide(replace(case, source_only=False), order, now) == decision.HandOff("claude")
 
 
 @pytest.mark.parametrize("name", SOURCE_ONLY)

@@ -1,4 +1,4 @@
-"""Usage figures in the tray, and the handover that the warning offers."""
+"""Usage figures in the tray, and the handoff that the warning offers."""
 
 import json
 import time
@@ -54,7 +54,7 @@ def test_the_menu_tells_what_is_left_and_of_work_that_is_held_up(lab, desktop, p
 
 
 @pytest.mark.agents
-def test_real_figures_and_a_handover_when_the_turn_ends(lab, desktop):
+def test_real_figures_and_a_handoff_when_the_turn_ends(lab, desktop):
     lab.use("claude", "codex")
     person = Person(lab, desktop)
     person.was_welcomed()
@@ -83,12 +83,12 @@ def test_real_figures_and_a_handover_when_the_turn_ends(lab, desktop):
     report_claude(five_hour=(85, time.time() + 7200))
     warning = desktop.wait_for_notification("Claude Code will run out")
     assert f"{PROJECT_NAME} can go on in Codex (58% left)." in warning.body
-    desktop.click_button("Hand over when this turn ends")
+    desktop.click_button("Hand off when this turn ends")
     desktop.wait_for_notification("takes over when this turn ends")
-    desktop.click_menu("Cancel the handover to Codex")
+    desktop.click_menu("Cancel the handoff to Codex")
     wait_until(lambda: not desktop.notifications(), explain=person.describe)
-    desktop.click_menu("Recent", "Say hello", "After this turn, hand over to Codex")
-    desktop.wait_for_entry("Cancel the handover to Codex")
+    desktop.click_menu("Recent", "Say hello", "After this turn, hand off to Codex")
+    desktop.wait_for_entry("Cancel the handoff to Codex")
     assert (source.running(), Records().handoffs()) == (True, [])
 
     lab.play("codex")

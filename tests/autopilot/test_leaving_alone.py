@@ -16,9 +16,10 @@ from tests.watcher.test_alerts import configure
 from tray.ui.autopilot import Notices
 from tray.words import events
 from watcher.core import Core
-from watcher.daemon.autopilot.runner import Autopilot
+from watcher.daemon.autopilot import Autopilot
 from watcher.daemon.listener import View
 from watcher.handoff import stop
+from watcher.handoff.report import report
 from watcher.home import journal
 from watcher.settings import mutes, standing_order
 
@@ -51,7 +52,7 @@ class Night:
         self.session.prompt().limit(resets_in)
         self.pid = self.world.own(self.session, "idle")
 
-    def _end(self, owner, name):
+    def _end(self, _context, owner, name):
         if self.deaf:
             raise stop.StillRunningError(name, owner)
         if self.rewrites:  # the signal makes some agents' limit look like a kill
@@ -90,11 +91,13 @@ class Night:
             status = core.find(self.session.key)
         entry = journal.about(status, "interrupted", status.key, status.updated_at)
         journal.add(replace(entry, until=status.resets_at))
-        journal.add(replace(stop.intent(status, status.key), at=self.world.now))
+        journal.add(
+            replace(journal.about(status, "stopping", status.key, self.world.now), until=status.resets_at)
+        )
 
     def needs_person(self):
         with Core(os.environ) as core:
-            return [task.needs_person for task in core.report(0)]
+            return [task.needs_person for task in report(core, 0)]
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from converters.support import files
 from tests.watcher.conftest import world  # noqa: F401
 from tests.watcher.test_alerts import configure
-from watcher.daemon.autopilot.runner import Autopilot
+from watcher.daemon.autopilot import Autopilot
 from watcher.export.listener import Exporter
 from watcher.home import paths
 from watcher.home.records import Records

@@ -5,10 +5,10 @@ from threading import Event
 
 from tests import usage
 from tests.cli.test_choosing import stand_in
+from tests.terms import terms
 from tests.transcripts import Transcript
 from tray.cli.picker_model import Picker
 from watcher.core import Core
-from watcher.handoff.steps import Order
 
 
 def opened(lab, *words):
@@ -64,7 +64,7 @@ def test_a_stuck_handshake_holds_up_no_search_and_enter_waits_for_the_words_type
     released, changes, plan = Event(), SimpleQueue(), Core.plan
     monkeypatch.setattr(Core, "plan", lambda *args: released.wait() and plan(*args))
     with Core(dict(os.environ)) as core:
-        picker = Picker(core, Order(to="pi"), changes.put)
+        picker = Picker(core, terms(to="pi"), changes.put)
     picker.search("quince")
     assert (picker.enter(), picker.enter(), picker.choosing_target) == (None, None, False)
     changes.get(timeout=60)()

@@ -37,7 +37,7 @@ def outcome(name, argv):
     with Core(os.environ) as core:
         seen = [core.find(session.id).state]
         try:
-            core.stop(core.find(session.id))
+            stop.stop(core, core.find(session.id))
         except stop.StillRunningError as stubborn:
             seen.append(core.find(session.id).state)
             stop.end_by_force(stubborn)

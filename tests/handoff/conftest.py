@@ -6,10 +6,13 @@ import pytest
 from converters.support import processes
 from tests.cli.conftest import project, segue  # noqa: F401
 from tests.cli.test_resuming import continued, install
+from tests.terms import place, terms
 from tests.transcripts import Transcript
 from watcher.core import Core
 from watcher.handoff import stop
-from watcher.handoff.steps import Order, as_json
+from watcher.handoff.apply import apply
+from watcher.handoff.plan import plan
+from watcher.handoff.steps import as_json
 
 
 class Desk:
@@ -40,15 +43,15 @@ class Desk:
 
     def plan(self, transcript, **order):
         with Core(dict(os.environ)) as core:
-            return core.plan(core.find(transcript.key), Order(**order))
+            return plan(core, core.find(transcript.key), terms(**order))
 
-    def apply(self, plan):
+    def apply(self, planned):
         with Core(dict(os.environ)) as core:
-            return core.apply(plan)
+            return apply(core, planned)
 
     def hand_off(self, transcript, **order):
         with Core(dict(os.environ)) as core:
-            return core.hand_off(core.find(transcript.key), Order(**order))
+            return place(core, transcript.key, **order)
 
     def successor(self, transcript, **order):
         """Hand it to Claude Code, and return the placed session to write on in."""

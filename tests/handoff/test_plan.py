@@ -9,9 +9,12 @@ import pytest
 from converters import marks
 from converters.errors import SegueError
 from tests.bundles.machines import commit, git
+from tests.terms import terms
 from watcher.core import Core
-from watcher.handoff import refusals, stop
-from watcher.handoff.steps import Command, Order, Placement, Plan
+from watcher.handoff import commands, refusals, stop
+from watcher.handoff.plan import plan
+from watcher.handoff.steps import Command, Placement, Plan
+from watcher.handoff.together import stopped_by_limits
 from watcher.home import launches
 from watcher.home.records import Records
 
@@ -278,7 +281,7 @@ def test_a_placement_that_was_used_is_opened_again_without_a_prompt(desk):
 def test_the_same_session_is_reopened_once_and_never_beside_its_successor(desk):
     def reopening(transcript):
         with Core(dict(os.environ)) as core:
-            return core.reopening(core.find(transcript.key))
+            return commands.reopening(core, core.find(transcript.key), terms())
 
     source = desk.session().limit(-5)
     assert reopening(source).argv == ("claude", "--resume", source.id, "--", marks.RESET_PROMPT)
@@ -300,12 +303,12 @@ def test_with_no_quota_anywhere_the_earliest_reset_is_named(desk, segue):
 
 def test_an_agent_that_was_never_used_comes_after_one_that_was_used_long_ago(desk, home):
     killed = desk.session().call()
-    assert desk.plan(killed).order.to == "claude"
+    assert desk.plan(killed).terms.to == "claude"
     used = desk.hand_off(killed, to="pi", launch=False).ref.path
-    assert desk.plan(killed).order.to == "claude"  # a placement is no use of an agent
+    assert desk.plan(killed).terms.to == "claude"  # a placement is no use of an agent
     used.write_text(used.read_text().replace(marks.HANDSHAKE, ""))
     os.utime(used, (1e9, 1e9))
-    assert desk.plan(desk.session().call()).order.to == "pi"
+    assert desk.plan(desk.session().call()).terms.to == "pi"
 
 
 def test_a_folder_whose_name_is_not_utf8_gets_advice(desk, segue, monkeypatch):
@@ -319,7 +322,7 @@ def test_a_folder_whose_name_is_not_utf8_gets_advice(desk, segue, monkeypatch):
     segue("ignore", "--project", ".")
     with Core(dict(os.environ)) as core:
         assert core.mutes().ignores(core.find(source.key))
-        assert isinstance(core.plan(core.find(source.key), Order(to="codex", cwd="..")), Plan)
+        assert isinstance(plan(core, core.find(source.key), terms(to="codex", cwd="..")), Plan)
 
 
 @pytest.mark.parametrize(
@@ -343,7 +346,9 @@ def test_truth_table_of_going_on_in_the_same_session(desk, home, situation, atte
     for nobody_there in (False, True):
         source = situation(desk)
         with Core(dict(os.environ)) as core:
-            outcome = core.reopening(core.find(source.key), Order(stop_idle=True, unattended=nobody_there))
+            outcome = commands.reopening(
+                core, core.find(source.key), terms(stop_idle=True, unattended=nobody_there)
+            )
         found.append("" if isinstance(outcome, Command) else verdict(outcome))
     assert found == [attended, unattended]
 
@@ -363,7 +368,8 @@ def test_one_limit_groups_only_what_nobody_has_dealt_with(desk, segue):
     segue("dismiss", desk.session().limit().key)
     desk.hand_off(desk.session().limit(), to="codex", launch=False)
     with Core(dict(os.environ)) as core:
-        groups = [{status.key for status in group} for group in core.stopped_by_limits()]
+        found = stopped_by_limits(core.recent, core.lineage, core.mutes(), time.time())
+    groups = [{status.key for status in group} for group in found]
     assert groups == [{one.key for one in waiting}, {earlier.key}]
 
 

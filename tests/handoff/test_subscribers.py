@@ -45,7 +45,7 @@ def test_prompts_that_a_small_placement_cut_come_whole_after_its_compaction(desk
 
 def test_one_models_limit_is_not_handed_back_to_that_model(desk):
     source = desk.session().limit(armed=False, apiErrorParams={"limit_kind": "model"})
-    assert desk.plan(source).order.to != "claude"
+    assert desk.plan(source).terms.to != "claude"
 
 
 def test_codex_takes_a_trusted_repositorys_window_in_a_subfolder_and_a_tiny_one_is_told(desk):

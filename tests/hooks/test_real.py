@@ -45,7 +45,7 @@ from watcher.hooks import hook_reports
 with Core(os.environ) as core:
     status = core.find(sys.argv[1])
     if sys.argv[2:]:
-        core.stop(status)
+        stop.stop(core, status)
     usage = hook_reports.usage(core.catalog.agent(status.label), status.ref.store, time.time())
 print(msgspec.json.encode({"owner": status.owner, "reported": status.reported, "usage": usage}).decode())
 """

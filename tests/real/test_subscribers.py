@@ -10,6 +10,7 @@ from tests.handoffs import assert_heard_wrap_up
 from tests.lab import ANSWER, PROMPT, Call, Step, wait_until
 from tests.lab.scenarios import RUNNING, WRAP_UP
 from tests.run.preparing import enter, shell
+from watcher.home import journal
 
 pytestmark = pytest.mark.agents
 
@@ -78,12 +79,14 @@ def test_a_wrap_up_goes_on_under_run(lab):
     terminal.wait_for(ANSWER)
 
 
-def test_a_headless_wrap_up_goes_on_and_alone_is_a_failure(lab):
+def test_a_headless_wrap_up_goes_on_and_alone_is_no_success(lab):
     done = lab.segue("run", "claude", "--then", "codex", "--headless", "--prompt", PROMPT)
     assert (done.returncode, done.stdout) == (0, f"{ANSWER}\n"), done.stderr
     assert_heard_wrap_up(lab.first_request("codex"))
     lab.play("claude", WRAP_UP)
-    assert lab.segue("run", "claude", "--headless", "--prompt", PROMPT).returncode == 1
+    alone = lab.spawn(["segue", "run", "claude", "--headless", "--prompt", PROMPT])
+    wait_until(lambda: any(entry.kind == "deferred" for entry in journal.entries()))
+    assert alone.poll() is None
 
 
 def test_a_session_sent_to_the_background_is_one_task_and_stays_stopped(lab):

@@ -7,13 +7,12 @@ import pytest
 
 from converters import marks
 from tests.lab.drivers.common import write, write_json
+from tests.terms import place, terms
 from tests.transcripts import Transcript
 from watcher.core import Core
 from watcher.handoff import cautions, permissions, refusals
-from watcher.handoff.steps import Order
+from watcher.handoff.commands import reopening
 from watcher.home import launches
-from watcher.run.next_agent import Step, choose
-from watcher.sessions.quota import Limit
 
 
 @pytest.fixture
@@ -28,7 +27,7 @@ def project(tmp_path, home, monkeypatch):
 
 def hand_off(key, **order):
     with Core(dict(os.environ)) as core:
-        return core.hand_off(core.find(key), Order(**order))
+        return place(core, key, **order)
 
 
 def asks(agent, folder):
@@ -89,7 +88,7 @@ def test_plan_mode_stays_read_only_until_the_person_speaks(home, project):
     def reopened():
         launches.withdraw(source.key)
         with Core(dict(os.environ)) as core:
-            return core.reopening(core.find(source.key), Order(allow="edit", unattended=True)).argv
+            return reopening(core, core.find(source.key), terms(allow="edit", unattended=True)).argv
 
     assert (reopened()[1], reopened()[-1]) == ("--tools=Read,Grep,Glob", marks.RESET_PROMPT)
     source.prompt(marks.RESET_PROMPT, permissionMode="default").limit()
@@ -98,21 +97,3 @@ def test_plan_mode_stays_read_only_until_the_person_speaks(home, project):
     source.clock = lambda: time.time() + 1
     source.prompt("Go ahead.", permissionMode="default").limit()
     assert reopened()[1] == "--permission-mode=acceptEdits"
-
-
-@pytest.mark.parametrize(
-    ("resets", "others", "failed", "step"),
-    [
-        ({"a": 9000}, "bc", "", Step("b")),
-        ({"a": 9000}, "bc", "b", Step("c")),
-        ({"a": 500}, "bc", "", Step("a", 505)),
-        ({"a": 9000, "b": 8000, "c": 7000}, "bc", "", Step("c", 7005)),
-        ({"a": 9000, "b": 50}, "b", "", Step("b")),
-        ({"a": None, "b": 8000}, "b", "", Step("a", 3605, guessed=True)),
-        ({"a": None}, "", "", None),
-        ({}, "ab", "b", None),
-    ],
-)
-def test_choosing(resets, others, failed, step):
-    limits = {label: Limit(0, at) for label, at in resets.items()}
-    assert choose("a", list(others), limits, set(failed), 100, patience=600) == step

@@ -15,9 +15,9 @@ pytestmark = pytest.mark.agents
 HAND_OFF = """
 import json, os, sys, msgspec
 from watcher.core import Core
-from watcher.handoff.steps import Order
+from tests.terms import place
 with Core(os.environ) as core:
-    outcome = core.hand_off(core.find(sys.argv[1]), Order(**json.loads(sys.argv[2])))
+    outcome = place(core, sys.argv[1], **json.loads(sys.argv[2]))
 print(msgspec.json.encode(getattr(outcome, "command", None) or {"refusal": repr(outcome)}).decode())
 """
 

@@ -33,7 +33,7 @@ def test_keys_resizing_and_suspending_reach_the_agent(lab, accounts):
 
 
 def test_the_terminals_own_signals_act_as_without_it(lab, accounts):
-    accounts.script(a="rest")
+    accounts.script(a="rest:0")
     terminal = shell(lab)
     enter(terminal, RUN)
     terminal.wait_for("idle in")

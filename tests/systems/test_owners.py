@@ -14,9 +14,10 @@ from tests.lab import Lab, wait_until
 from tests.lab.guard import CHECKOUT
 from tests.lab.lab import FLUSH
 from tests.table import WRITTEN
+from tests.terms import terms
 from watcher.core import Core
 from watcher.handoff import refusals
-from watcher.handoff.steps import Order
+from watcher.handoff.plan import plan
 
 from . import darwin_kernel
 
@@ -113,7 +114,7 @@ def test_an_unknown_owner_is_never_stopped_nor_handed_on_unattended(lab):
         assert "--force" in refused.stderr
     session.overload()
     with Core(os.environ) as core:
-        refusal = core.plan(core.find(session.id), Order(to="codex", launch=False, unattended=True))
+        refusal = plan(core, core.find(session.id), terms(to="codex", launch=False, unattended=True))
     assert isinstance(refusal, refusals.OwnerUnknown)
     lab.segue("resume", session.id, "--to", "codex", "--no-launch", check=True)
 

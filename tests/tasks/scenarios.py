@@ -37,7 +37,6 @@ class Scenario(Struct, frozen=True, kw_only=True):
     level: str = "own"  # of every launch but the first
     left_open: bool = False  # the first agent is never ended
     waits: int | None = None  # seconds from the limit that is waited for to the end of the wait
-    faults: dict[str, str] = {}  # why `watch` or `run` fails this row
 
 
 TO_B = {"events": "usage-limit a, handoff b, finished b", "launches": "a b", "holder": "b"}
@@ -72,14 +71,12 @@ SCENARIOS = [
         name="an ignored target is passed over",
         states={"b": "ignored"},
         scripts={"a": "work limit"},
-        faults={"run": "it starts an ignored agent"},
         **TO_C,
     ),
     Scenario(
         name="a nearly spent target gives way",
         states={"b": "nearly-spent"},
         scripts={"a": "work limit"},
-        faults={"run": "it does not look at usage figures"},
         **TO_C,
     ),
     Scenario(
@@ -117,7 +114,6 @@ SCENARIOS = [
         events="context-overflow a, handoff a, finished a",
         launches="a a",
         holder="a",
-        faults={"run": "it gives up"},
     ),
     # Waiting
     Scenario(
@@ -159,7 +155,6 @@ SCENARIOS = [
         launches="a",
         holder="a",
         waits=HOUR,
-        faults={"run": "it gives up"},
     ),
     # Stopping
     Scenario(

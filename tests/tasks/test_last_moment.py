@@ -53,13 +53,7 @@ def jotter(lab, panes, accounts):
     return Jotter(lab, panes, accounts)
 
 
-def failing(*values, because):
-    return pytest.param(*values, marks=pytest.mark.xfail(strict=True, raises=AssertionError, reason=because))
-
-
-@pytest.mark.parametrize(
-    "moment", ["planning", failing("placing", because="it last asks before it places the session")]
-)
+@pytest.mark.parametrize("moment", ["planning", "placing"])
 def test_a_cancel_at_the_last_moment_is_heeded(lab, panes, accounts, jotter, moment):
     jotter.hold(moment)
     accounts.script(a="work limit")
@@ -79,15 +73,8 @@ def test_a_cancel_at_the_last_moment_is_heeded(lab, panes, accounts, jotter, mom
     assert len(panes.starts("jotter")) == 1
 
 
-@pytest.mark.parametrize(
-    ("driver", "moment"),
-    [
-        ("watch", "planning"),
-        ("run", "planning"),
-        failing("watch", "placing", because="it last looks before it places the session"),
-        failing("run", "placing", because="it ends the agent before it places the session"),
-    ],
-)
+@pytest.mark.parametrize("moment", ["planning", "placing"])
+@pytest.mark.parametrize("driver", ["watch", "run"])
 def test_an_agent_in_which_the_person_has_just_typed_is_not_ended(
     lab, panes, accounts, jotter, driver, moment
 ):
@@ -133,7 +120,7 @@ def test_a_run_that_is_told_to_end_during_the_handoff_starts_nothing(lab, panes,
     jotter.release()
     wait_until(lambda: terminal.screen().count("status=") == 2, 60, terminal.screen)
     assert (panes.starts("jotter"), jotter.sessions()) == ([], [])
-    assert "status=130" in terminal.screen()
+    assert "status=143" in terminal.screen()  # the agent was still open, and got the signal too
 
 
 def test_a_limit_is_told_once_though_the_agent_exits_while_the_next_is_chosen(lab, panes, accounts, jotter):

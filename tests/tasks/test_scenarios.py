@@ -16,14 +16,6 @@ TOLD = ("interrupted", "handoff", "resumed", "deferred", "finished", "gave-up", 
 LEVELS = {"own": [], "read": ["--tools=Read,Grep,Glob"], "edit": ["--permission-mode=acceptEdits"]}
 
 
-def cases():
-    for scenario in SCENARIOS:
-        for driver in DRIVERS:
-            fault = scenario.faults.get(driver)
-            xfail = [pytest.mark.xfail(strict=True, raises=AssertionError, reason=fault)] if fault else []
-            yield pytest.param(scenario, driver, id=f"{driver}-{scenario.name}", marks=xfail)
-
-
 def events(entries):
     """By their times, since the watcher may note an interruption after another thread has acted on it."""
     told = sorted((entry for entry in entries if entry.kind in TOLD), key=lambda entry: entry.at)
@@ -49,7 +41,8 @@ def play(scenario, task, panes):
     wait_until(is_over, 60, panes.describe)
 
 
-@pytest.mark.parametrize(("scenario", "driver"), list(cases()))
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)
+@pytest.mark.parametrize("driver", DRIVERS)
 def test_scenario(lab, panes, accounts, scenario, driver):
     resets = arrange(scenario, accounts)
     first = begin(driver, panes, accounts)

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from tests import building, handoffs
 from tests.app.sessions import codex_turn
 from tests.samples import store_of
+from tests.terms import place
 from watcher.core import Core
 from watcher.daemon.alerts import Alerts
 from watcher.handoff import cautions
-from watcher.handoff.steps import Order
 from watcher.handoff.targets import for_source, rank
 from watcher.home import launches, paths
 from watcher.settings import mutes
@@ -22,7 +22,7 @@ def configure(text):
 
 def hand_off(transcript, **options):
     with Core(dict(os.environ)) as core:
-        return core.hand_off(core.find(transcript.key), Order(to="codex", launch=False, **options))
+        return place(core, transcript.key, to="codex", launch=False, **options)
 
 
 def test_old_history_is_silent_and_what_stopped_while_segue_was_off_is_told_once(world):

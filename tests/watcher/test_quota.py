@@ -1,4 +1,4 @@
-"""The warning before a limit, the choice of targets, and a handover at the end of a turn."""
+"""The warning before a limit, the choice of targets, and a handoff at the end of a turn."""
 
 import os
 import threading
@@ -9,9 +9,9 @@ import pytest
 
 from tests.app.sessions import codex
 from tests.usage import install, report_claude, rollout
-from tray.words import handover_words
+from tray.words import turn_ends
 from watcher.daemon import trust_answers
-from watcher.daemon.handovers import Handovers
+from watcher.daemon.turn_ends import TurnEnds
 from watcher.handoff import stop
 from watcher.handoff.targets import Target, has_room, spread
 from watcher.home import runs, wishes
@@ -95,21 +95,20 @@ class Wished:
 
     def __init__(self, world, project):
         self.world, self.started, self.told = world, [], []
-        self.listeners = [Handovers(dict(os.environ), lambda *_: self, self._tell) for _ in range(2)]
+        self.listeners = [TurnEnds(dict(os.environ), lambda *_: self, self._tell) for _ in range(2)]
         world.start(*self.listeners)
         self.session = world.session(project).prompt().call()
         self.pid = world.own(self.session)
         wishes.make(self.session.key, "codex")
         self.settle()
 
-    def held(self):
-        return nullcontext()
+    headless, held = False, nullcontext
 
     def start(self, command):
         self.started.append(command.argv[0])
 
     def _tell(self, outcome, catalog):
-        self.told.append(". ".join(handover_words.told(outcome, catalog)))
+        self.told.append(". ".join(turn_ends.told(outcome, catalog)))
 
     def settle(self):
         for _ in range(2):
@@ -149,7 +148,7 @@ def test_a_wish_waits_for_the_turn_survives_a_restart_and_is_carried_out_once(wo
     assert "interrupted" not in dict(world.told)
 
 
-def test_a_turn_that_begins_before_the_handover_is_not_cut_short(world, wished):
+def test_a_turn_that_begins_before_the_handoff_is_not_cut_short(world, wished):
     wished.session.result().reply()
     world.start()
     wished.session.prompt("And the docs.")

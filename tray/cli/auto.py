@@ -103,9 +103,11 @@ def _a_watcher_runs() -> bool:
 @options.as_json
 def report(since: float, *, as_json: bool) -> None:
     """Say what became of each task while you were away."""
+    from watcher.handoff import report as reports
+
     with working() as core:
         with progress("Reading sessions"):
-            tasks = core.report(since)
+            tasks = reports.report(core, since)
         if as_json:
             print_json([_as_json(core, task) for task in tasks])
             return

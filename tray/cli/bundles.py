@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from msgspec.structs import replace
 
 from converters.errors import SegueError
 from converters.support import files
@@ -33,6 +32,7 @@ def pack(session: str, output: str, *, no_work: bool, force: bool, mask: bool | 
     """Put a session and its uncommitted work in one file."""
     from converters.bundles import file_format
     from converters.support.spool import spooling
+    from watcher.handoff import packing
 
     if output == _PIPE and (as_json or sys.stdout.isatty()):
         raise click.UsageError("-o - writes the bundle itself to stdout, so pipe it, and leave out --json.")
@@ -45,7 +45,7 @@ def pack(session: str, output: str, *, no_work: bool, force: bool, mask: bool | 
     with working(read_only=True) as core:
         status = find(core, session)
         with progress("Packing"), spooling() as spool:
-            bundle = core.pack(status, mask=mask, work=not no_work)
+            bundle = packing.pack(core, status, mask=mask, work=not no_work)
             pieces = file_format.encode(bundle, spool)
             if output == _PIPE:
                 sys.stdout.buffer.writelines(pieces)
@@ -95,35 +95,24 @@ def _opened(file: str) -> "Bundle":
 @options.yes
 @options.mask
 @options.as_json
-def unpack(file: str, *, apply: bool, no_launch: bool, yes: bool, as_json: bool, **order: Any) -> None:
+def unpack(file: str, *, apply: bool, no_launch: bool, yes: bool, as_json: bool, **given: Any) -> None:
     """Place a packed session in an agent here. It opens, and waits for you.
 
     FILE is what `pack` wrote, or - for a pipe.
     """
     from tray.cli import outcomes
+    from tray.cli.unpacked import Unpacked
     from tray.next_terminal import NextTerminal
     from tray.words import verdicts
-    from watcher.handoff.steps import Order
-    from watcher.handoff.unpacking import Unpacking, reasons_to_wait
+    from watcher.handoff.unpacking import Unpacking, plan_unpacking
 
     bundle, asking = _opened(file), can_ask() and not (yes or as_json)
     with working() as core:
         with progress("Unpacking"):
-            unpacking = core.plan_unpacking(bundle, Order(launch=not no_launch, **order), apply=apply)
+            unpacking = plan_unpacking(core, bundle, options.terms(given, launch=not no_launch), apply=apply)
         if not isinstance(unpacking, Unpacking):
             raise verdicts.as_error(unpacking, core.catalog)
-        placement = outcomes.place(core, unpacking.plan, asking=asking)
-        holds = reasons_to_wait(unpacking, placement)
-        placement = replace(placement, cautions=(*placement.cautions, *holds))
-        fields = None
-        if as_json:
-            fields = {"applied": unpacking.applied, "patch": unpacking.patch and str(unpacking.patch)}
-        else:
-            say(f"The project is {placement.handoff.cwd}")
-            for path in unpacking.applied:
-                say(f"  applied {path}")
-        launch = not (no_launch or holds)
         terminal = None if can_ask() and not as_json else NextTerminal(core, None, from_shell=True)
-        outcomes.conclude(
-            core, unpacking.plan, placement, terminal, launch=launch, asking=asking, fields=fields
+        outcomes.carry_out(
+            core, unpacking.plan, terminal, Unpacked(core, unpacking, asking=asking, as_json=as_json)
         )

@@ -14,6 +14,7 @@ from tray import words
 from tray.cli import options
 from tray.cli.output import can_ask, print_json, say, table, tell, warn
 from tray.cli.working import working
+from watcher.hooks import connections
 
 if TYPE_CHECKING:
     from watcher.core import Core
@@ -43,9 +44,12 @@ def connect(agents: tuple[str, ...], *, yes: bool, dry_run: bool, wait: bool, as
                 _show(found)
             if not dry_run:
                 wanted = _agreed(core, found) if can_ask() and not (yes or as_json) else found
-                failures = _each(core.connect, [connection.label for connection in wanted])
+                failures = _each(
+                    lambda label: connections.connect(*core.catalog.account(label)),
+                    [connection.label for connection in wanted],
+                )
                 done = {connection.label for connection in wanted}
-                before, found = found, core.connections(agents)
+                before, found = found, connections.available(core.catalog, agents)
                 if not as_json:
                     _show_outcome(
                         core, before, [connection for connection in found if connection.label in done]
@@ -69,12 +73,12 @@ def disconnect(agents: tuple[str, ...], *, as_json: bool) -> None:
 
     With no AGENT, from every one. Changes that you made to a file since are kept.
     """
-    from watcher.hooks.connections import Removal, chosen_stores
-
-    removals: list[Removal] = []
+    removals: list[connections.Removal] = []
     with working() as core:
-        labels = [store.label for store in chosen_stores(core.catalog, agents)]
-        failures = _each(lambda label: removals.append(core.disconnect(label)), labels)
+        labels = [store.label for store in connections.chosen_stores(core.catalog, agents)]
+        failures = _each(
+            lambda label: removals.append(connections.disconnect(*core.catalog.account(label))), labels
+        )
         if as_json:
             print_json([{"agent": r.label, "removed": r.removed, "notes": r.notes} for r in removals])
         else:
@@ -87,7 +91,7 @@ def disconnect(agents: tuple[str, ...], *, as_json: bool) -> None:
 
 
 def _connectable(core: "Core", names: tuple[str, ...]) -> "list[Connection]":
-    found = core.connections(names)
+    found = connections.available(core.catalog, names)
     if not found:
         raise SegueError(
             "No agent that Segue can connect is installed here.",

@@ -18,10 +18,11 @@ from tray.cli.output import say, tell
 from tray.desktop.environment import has_desktop, own_command
 from tray.words import events
 from watcher.core import Core
-from watcher.daemon.autopilot.runner import Autopilot
+from watcher.daemon.autopilot import Autopilot
 from watcher.daemon.events import Events
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
+from watcher.handoff import conversations
 from watcher.handoff.steps import Command
 from watcher.home import paths
 from watcher.home.journal import Entry
@@ -117,7 +118,7 @@ def _in_text(env: dict[str, str], project: Path) -> None:
         tell(f"You leave {source} working on a project, and go to bed. Segue watches:", lead="2. ")
         _watch(env, core, project)
         (handoff,) = core.reload_lineage().handoffs
-        placed = core.read(core.find(handoff.target.key))
+        placed = conversations.read(core, core.find(handoff.target.key))
         calls = ", ".join(call.name for message in placed.messages for call in message.calls)
         tell(
             f"Handed to {target}, which would now start in the same tmux pane. Its new session has "

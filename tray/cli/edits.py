@@ -13,6 +13,7 @@ from tray.cli import options
 from tray.cli.output import print_json, progress, say, table
 from tray.cli.working import find, working
 from watcher.core import Core
+from watcher.handoff import conversations
 from watcher.handoff.history import task_masker
 from watcher.sessions import json_fields
 from watcher.sessions.state import Status
@@ -30,14 +31,14 @@ def edits(session: str, *, otlp: bool, endpoint: str | None, as_json: bool) -> N
     with working(read_only=True) as core:
         status = find(core, session)
         with progress("Reading the session"):
-            found = core.edits(status)
+            found = conversations.edits(core, status)
         if endpoint is not None:
             _post(core, status, found, endpoint, as_json=as_json)
         elif otlp:
             _print_otlp(core, status, found)
         elif as_json:
             rows = [json_fields.edit(checked) for checked in found]
-            print_json(core.masked(status, rows))
+            print_json(conversations.masked(core, status, rows))
         elif found:
             table(
                 ["OUTCOME", "ON DISK", "OUTSIDE LINES", "FILE"], [_row(c, status.glance.cwd) for c in found]

@@ -3,9 +3,13 @@
 import os
 import re
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from watcher.handoff.steps import Terms
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
@@ -84,3 +88,14 @@ no_launch = click.option(
     "--no-launch", is_flag=True, help="Place the session, and only print how to open it."
 )
 yes = click.option("--yes", "-y", is_flag=True, help="Ask nothing, and start the target past any warning.")
+
+
+def terms(given: dict[str, Any], *, launch: bool) -> "Terms":
+    """From a command's options, which are named as the fields are."""
+    from watcher.handoff.steps import Consent, Content, Start, Terms
+
+    def among(kind: type[Struct]) -> dict[str, Any]:
+        return {name: given[name] for name in kind.__struct_fields__ if name in given}
+
+    content, consent = Content(**among(Content)), Consent(**among(Consent))
+    return Terms(**among(Terms), content=content, consent=consent, start=Start(wanted=launch))

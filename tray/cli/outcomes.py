@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +14,10 @@ from tray.cli.output import print_json, progress, say, tell, warn
 from tray.words import verdicts
 from watcher.core import Core
 from watcher.handoff import steps
+from watcher.handoff.carry import Carried, carry
 from watcher.handoff.cautions import Caution
-from watcher.handoff.steps import Placement, Plan
+from watcher.handoff.refusals import Refusal
+from watcher.handoff.steps import Host, Placement, Plan, Witness
 from watcher.handoff.stop import StillRunningError, end_by_force
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ def preview(core: Core, planned: Plan, *, as_json: bool) -> None:
     if as_json:
         print_json(steps.as_json(planned, warnings))
     else:
-        if planned.order.worktree:
+        if planned.terms.worktree:
             say("This is for the present folder: a dry run makes no worktree.")
         tokens = planned.rendering.tokens if planned.rendering else None
         size = _size(planned.handoff.fidelity, tokens, planned.draft.request.budget)
@@ -40,84 +42,83 @@ def preview(core: Core, planned: Plan, *, as_json: bool) -> None:
     warn(warnings)
 
 
-def carry_out(
-    core: Core, planned: Plan, terminal: "NextTerminal | None", *, asking: bool, as_json: bool
-) -> None:
+def carry_out(core: Core, planned: Plan, terminal: "NextTerminal | None", telling: "Telling") -> None:
     """With no `terminal`, the target starts in this one."""
-    with terminal.held() if terminal else nullcontext():
-        placement = place(core, planned, asking=asking)
-        if planned.order.worktree and not as_json:
-            say(f"The new worktree is {placement.handoff.cwd}")
-        fields: dict[str, Any] | None = {} if as_json else None
-        conclude(
-            core, planned, placement, terminal, launch=planned.order.launch, asking=asking, fields=fields
-        )
-
-
-def place(core: Core, planned: Plan, *, asking: bool) -> Placement:
-    """A warning would vanish behind the target's screen, so on a terminal the person is asked first."""
-    if asking and planned.order.launch and (planned.cautions or core.warnings):
-        warn([*core.warnings, *(verdicts.warning(caution, core.catalog) for caution in planned.cautions)])
-        core.warnings.clear()
-        target = core.catalog.name(planned.handoff.target.label)
-        if not click.confirm(f"Continue {_subject(planned)} in {target}?"):
-            raise click.ClickException("Nothing was handed off.")
+    here = launchers.ThisTerminal()
+    host = (terminal or here) if planned.terms.start.wanted else None
+    telling.ask_first(in_this_terminal=host is here)
     try:
-        with progress("Handing off"):
-            placement = core.apply(planned)
+        carried = telling.carry(host)
     except StillRunningError as stubborn:
-        if not (asking and click.confirm(f"{stubborn.problem} {words.BY_FORCE}\nEnd it by force?")):
+        if not (telling.asking and click.confirm(f"{stubborn.problem} {words.BY_FORCE}\nEnd it by force?")):
             raise
-        with progress("Handing off"):
-            end_by_force(stubborn)
-            placement = core.apply(planned)
-    if not isinstance(placement, Placement):
-        raise verdicts.as_error(placement, core.catalog)
-    return placement
+        end_by_force(stubborn)
+        carried = telling.carry(host)
+    if not isinstance(carried, Carried):
+        raise verdicts.as_error(carried, core.catalog)
+    if isinstance(carried.not_started, launchers.NotStartedError):
+        warn([str(carried.not_started)])
+    elif carried.not_started:
+        raise carried.not_started
+    elif terminal and terminal.started_in and telling.fields is None:
+        say(f"It has started in {terminal.started_in}.")
+    warn(_worded(core, carried.later))
+    if here.status not in (0, 130, -2):  # success, or Ctrl-C
+        name = core.catalog.name(planned.handoff.target.label)
+        raise click.ClickException(f"{name} ended with status {here.status}. The session is kept.")
 
 
-def conclude(
-    core: Core,
-    planned: Plan,
-    placement: Placement,
-    terminal: "NextTerminal | None",
-    *,
-    launch: bool,
-    asking: bool,
-    fields: dict[str, Any] | None,
-) -> None:
-    """Tell what was placed, and start it. With `fields`, tell it as JSON and add those."""
-    cautions = [*placement.cautions, *([] if launch else core.register(placement))]
-    if asking and planned.order.launch:
-        cautions = [
-            caution for caution in cautions if caution not in planned.cautions
-        ]  # the person has seen those
-    warnings = _worded(core, cautions)
-    if fields is None:
-        _describe(core, planned, placement)
-    else:
-        print_json(steps.as_json(placement, warnings) | fields)
-    news = [*core.warnings, *warnings]
-    core.warnings.clear()
-    warn(news)
-    if launch and asking and news and not terminal and not _confirm_start(core, placement):
-        launch = False
-        warn(_worded(core, core.register(placement)))
-    if not launch:
-        if planned.order.launch:
-            core.abandon(placement.command)
-        if fields is None:
+class Telling(Witness):
+    """Tells what was placed, before the target takes the screen. With `fields`, as JSON with those added."""
+
+    def __init__(self, core: Core, planned: Plan, *, asking: bool, fields: dict[str, Any] | None) -> None:
+        self._core, self._planned, self.asking, self.fields = core, planned, asking, fields
+        self._progress = ExitStack()
+        self._seen: tuple[Caution, ...] = ()
+        self._takes_screen = False
+
+    def ask_first(self, *, in_this_terminal: bool) -> None:
+        """A warning would vanish behind the target's screen, so on a terminal the person is asked."""
+        core, planned, self._takes_screen = self._core, self._planned, in_this_terminal
+        if self.asking and planned.terms.start.wanted and (planned.cautions or core.warnings):
+            warn([*core.warnings, *(verdicts.warning(caution, core.catalog) for caution in planned.cautions)])
+            core.warnings.clear()
+            self._seen = planned.cautions
+            target = core.catalog.name(planned.handoff.target.label)
+            if not click.confirm(f"Continue {_subject(planned)} in {target}?"):
+                raise click.ClickException("Nothing was handed off.")
+
+    def carry(self, host: Host | None) -> Carried | Refusal:
+        with self._progress:
+            self._progress.enter_context(progress("Handing off"))
+            return carry(self._core, self._planned, host, self)
+
+    def reasons_to_wait(self, _placement: Placement, /) -> list[Caution]:
+        return []
+
+    def introduce(self, placement: Placement) -> None:
+        if self._planned.terms.worktree:
+            say(f"The new worktree is {placement.handoff.cwd}")
+
+    def starting(self, placement: Placement | None) -> bool:
+        assert placement
+        self._progress.close()
+        core, holds = self._core, self.reasons_to_wait(placement)
+        warnings = _worded(core, (one for one in (*placement.cautions, *holds) if one not in self._seen))
+        if self.fields is None:
+            self.introduce(placement)
+            _describe(core, self._planned, placement)
+        else:
+            print_json(steps.as_json(placement, warnings) | self.fields)
+        news = [*core.warnings, *warnings]
+        core.warnings.clear()
+        warn(news)
+        starts = self._planned.terms.start.wanted and not holds
+        if starts and self.asking and news and self._takes_screen:
+            starts = _confirm_start(core, placement)
+        if not starts and self.fields is None:
             say(f"Open it with:\n  {launchers.command_line(placement.command)}")
-    elif terminal is None:
-        _start_here(core, placement)
-    else:
-        try:
-            core.start(placement.command, terminal)
-            if fields is None:
-                say(f"It has started in {terminal.started_in}.")
-        except launchers.NotStartedError as error:
-            warn([str(error)])
-        warn(_worded(core, core.register(placement)))
+        return starts
 
 
 def _confirm_start(core: Core, placement: Placement) -> bool:
@@ -126,20 +127,6 @@ def _confirm_start(core: Core, placement: Placement) -> bool:
     except click.Abort:
         say()
         return False
-
-
-def _start_here(core: Core, placement: Placement) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
-    terminal = launchers.ThisTerminal()
-    with ThreadPoolExecutor(1) as beside:
-        registration = beside.submit(core.register, placement)
-        core.start(placement.command, terminal)
-    warn(_worded(core, registration.result()))
-    if terminal.status not in (0, 130, -2):  # success, or Ctrl-C
-        raise click.ClickException(
-            f"{placement.agent.name} ended with status {terminal.status}. The session is kept."
-        )
 
 
 def _worded(core: Core, cautions: Iterable[Caution]) -> list[str]:

@@ -24,7 +24,7 @@ from tray.cli.session_lists import indexing
 from tray.cli.working import working
 from tray.words import figures
 from watcher.core import Core
-from watcher.handoff.steps import Order
+from watcher.handoff.steps import Terms
 from watcher.handoff.targets import Target
 from watcher.search.finding import Hit
 from watcher.search.search_words import Passage
@@ -37,21 +37,21 @@ _FRAME = 4  # rows that are neither list nor handshake
 _DIVIDER = 2  # columns
 
 
-def pick(order: Order) -> Choice | None:
+def pick(terms: Terms) -> Choice | None:
     """None if the person leaves without choosing."""
     gc.enable()
     with working() as core:
-        if order.to:
-            core.catalog.store(order.to)  # a misspelt name is refused before any reading
+        if terms.to:
+            core.catalog.store(terms.to)  # a misspelt name is refused before any reading
         with indexing() as counted, core.searching(counted), progress("Reading sessions"):
-            screen = _Screen(core, order)
+            screen = _Screen(core, terms)
         if not screen.picker.hits:
             raise SegueError("There is no session to resume.", "`segue doctor` shows where Segue looks.")
     return screen.application.run()
 
 
 class _Screen:
-    def __init__(self, core: Core, order: Order) -> None:
+    def __init__(self, core: Core, terms: Terms) -> None:
         self._posted: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._top = 0  # the first row of the list that is shown
         typed = Buffer(
@@ -72,7 +72,7 @@ class _Screen:
             Layout(HSplit(rows)), key_bindings=self._keys(), full_screen=True, before_render=self._take_posted
         )
         self.application.ttimeoutlen = 0.05  # so that Esc is not long taken for the start of a sequence
-        self.picker = Picker(core, order, self._post)
+        self.picker = Picker(core, terms, self._post)
 
     def _post(self, change: Callable[[], None]) -> None:
         self._posted.put(change)

@@ -16,7 +16,8 @@ from tray.words import verdicts
 from tray.words.failures import explain
 from watcher.core import Core
 from watcher.handoff import targets
-from watcher.handoff.steps import Order, Plan
+from watcher.handoff.plan import plan
+from watcher.handoff.steps import Plan, Terms
 from watcher.handoff.targets import Target
 from watcher.search.finding import Hit, Search
 from watcher.search.search_words import Passage
@@ -76,14 +77,14 @@ class _Finder:
 
 
 class _Previewer:
-    def __init__(self, order: Order, recent: list[Status]) -> None:
-        self._order = replace(order, dry_run=True, launch=False)
+    def __init__(self, terms: Terms, recent: list[Status]) -> None:
+        self._terms = replace(terms, dry_run=True, launch=False)
         self._core = Core(dict(os.environ), read_only=True)
         self._core.recent = recent
 
     def handshake(self, choice: Choice) -> str:
         catalog = self._core.catalog
-        planned = self._core.plan(choice.session, replace(self._order, to=choice.to))
+        planned = plan(self._core, choice.session, replace(self._terms, to=choice.to))
         if not isinstance(planned, Plan):
             raise verdicts.as_error(planned, catalog)
         warnings = [f"Warning: {verdicts.warning(caution, catalog)}" for caution in planned.cautions]
@@ -96,14 +97,14 @@ class _Previewer:
 class Picker:
     """First a session is chosen, and then its target. Call it only on the screen's thread."""
 
-    def __init__(self, core: Core, order: Order, post: Post) -> None:
+    def __init__(self, core: Core, terms: Terms, post: Post) -> None:
         self.name = core.catalog.name
         everything = core.sessions(Filter(everything=True), by_task=True)
-        self._unsearched = [Hit(status, Passage()) for status in _in_order(everything)]
+        self._unsearched = [Hit(status, Passage()) for status in _in_terms(everything)]
         self._installed = targets.installed(
             core.catalog, core.mutes(), core.recent, time.time(), core.lineage.handoffs
         )
-        self._wished = order.to and core.catalog.store(order.to).label
+        self._wished = terms.to and core.catalog.store(terms.to).label
         self.hits = self._unsearched
         self.query = ""
         self.searching = False
@@ -113,7 +114,7 @@ class Picker:
         self._enter_awaits_search = False
         self._handshakes: dict[tuple[str, str], str] = {}
         self._finder = _Worker(_Finder().hits, self._take_hits, post)
-        self._previewer = _Worker(_Previewer(order, core.recent).handshake, self._take_handshake, post)
+        self._previewer = _Worker(_Previewer(terms, core.recent).handshake, self._take_handshake, post)
         self._selection_changed()
 
     @property
@@ -189,7 +190,7 @@ class Picker:
         self._handshakes[choice.session.key, choice.to] = handshake
 
 
-def _in_order(statuses: list[Status]) -> list[Status]:
+def _in_terms(statuses: list[Status]) -> list[Status]:
     """As `list` has them, and then the older ones: an interruption of last month does not lead."""
     since = time.time() - RECENT
     older = [status for status in statuses if status.updated_at < since]

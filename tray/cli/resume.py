@@ -12,8 +12,9 @@ from tray.cli.working import find, working
 from tray.words import verdicts
 from watcher.core import Core
 from watcher.handoff import cautions, refusals
+from watcher.handoff.plan import plan
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Order, Plan
+from watcher.handoff.steps import Plan, Terms
 from watcher.sessions.state import Status
 
 if TYPE_CHECKING:
@@ -59,58 +60,64 @@ def resume(
     The source is never changed. On a terminal the target starts there; otherwise in the source's tmux
     pane, or a new window. Several sessions each get a terminal of their own.
     """
-    order = Order(launch=not no_launch, **given)
+    terms = options.terms(given, launch=not no_launch)
     if not (sessions or everything or as_json) and can_ask():
         from tray.cli.picker import pick
 
-        if (choice := pick(order)) is None:
+        if (choice := pick(terms)) is None:
             return
-        sessions, order = (choice.session.key,), replace(order, to=choice.to)
+        sessions, terms = (choice.session.key,), replace(terms, to=choice.to)
     if everything == bool(sessions):
         raise click.UsageError("Name a SESSION, such as `last`, or give --all.")
     if everything or len(sessions) > 1:
         from tray.cli.resume_several import resume_several
 
-        resume_several(sessions, order, as_json=as_json)
+        resume_several(sessions, terms, as_json=as_json)
         return
-    asking = can_ask() and not (yes or as_json or order.dry_run)
-    with working(read_only=order.dry_run) as core:
-        source = find(core, sessions[0], order.cwd)
+    asking = can_ask() and not (yes or as_json or terms.dry_run)
+    with working(read_only=terms.dry_run) as core:
+        source = find(core, sessions[0], terms.cwd)
         with progress("Handing off"):
-            planned = core.plan(source, order)
+            planned = plan(core, source, terms)
         if asking:
-            planned = _after_questions(core, source, order, planned)
+            planned = _after_questions(core, source, terms, planned)
         if not isinstance(planned, Plan):
             raise verdicts.as_error(planned, core.catalog)
-        if order.dry_run:
+        if terms.dry_run:
             outcomes.preview(core, planned, as_json=as_json)
         else:
             planned, terminal = _with_terminal(core, planned, asking=asking, as_json=as_json)
-            outcomes.carry_out(core, planned, terminal, asking=asking, as_json=as_json)
+            telling = outcomes.Telling(core, planned, asking=asking, fields={} if as_json else None)
+            outcomes.carry_out(core, planned, terminal, telling)
     if wait:
         click.pause("\nPress any key to close.")
 
 
-def _after_questions(core: Core, source: Status, order: Order, planned: Plan | Refusal) -> Plan | Refusal:
+def _after_questions(core: Core, source: Status, terms: Terms, planned: Plan | Refusal) -> Plan | Refusal:
     """Offer the task's newest session, and then to stop the source."""
     from tray.next_terminal import NextTerminal
 
     name = core.catalog.name
-    if (latest := _later_session(planned)) and not order.latest:
+    if (latest := _later_session(planned)) and not terms.latest:
         say(f"This task went on in {name(latest.label)}: {words.cause(latest)}, {words.last_change(latest)}.")
         if click.confirm("Continue from there, with the work done since?", default=True):
             source = latest
             with progress("Handing off"):
-                planned = core.plan(source, order)
+                planned = plan(core, source, terms)
     running = _running_source(planned)
-    if running and running.stoppable and not order.stop_source and not NextTerminal(core, running).takes_over:
+    if (
+        running
+        and running.stoppable
+        and not terms.consent.stop_source
+        and not NextTerminal(core, running).takes_over
+    ):
         if running.active:
             say(f"{name(running.label)} is still {running.state} in that session.")
         else:
             say(verdicts.warning(cautions.MayWake(running, is_source=True), core.catalog))
         if click.confirm(f"Stop that {name(running.label)} first?", default=not running.active):
             with progress("Handing off"):
-                planned = core.plan(running, replace(order, stop_source=True, latest=False))
+                planned = plan(core, running, replace(terms.with_consent(stop_source=True), latest=False))
     return planned
 
 
@@ -118,18 +125,18 @@ def _with_terminal(
     core: Core, planned: Plan, *, asking: bool, as_json: bool
 ) -> tuple[Plan, "NextTerminal | None"]:
     """Where the target is to start; None for this terminal. A stopped agent in a tmux pane gives up its pane."""
-    order, source = planned.order, planned.source
-    if not order.launch or source is None:
+    terms, source = planned.terms, planned.source
+    if not terms.start.wanted or source is None:
         return planned, None
     from tray.next_terminal import NextTerminal
 
     terminal = NextTerminal(core, source, from_shell=True)
-    in_pane = terminal.pane is not None and order.stop_source
-    if terminal.pane and terminal.takes_over and not (order.stop_source or order.worktree):
+    in_pane = terminal.pane is not None and terms.consent.stop_source
+    if terminal.pane and terminal.takes_over and not (terms.consent.stop_source or terms.worktree):
         where = f"{core.catalog.name(source.label)} is still open in tmux pane {terminal.pane.id}."
         in_pane = not asking or click.confirm(f"{where} Stop it, and continue there?", default=True)
         if in_pane:
-            stopping = core.plan(source, replace(order, stop_idle=True))
+            stopping = plan(core, source, terms.with_consent(stop_idle=True))
             if not isinstance(stopping, Plan):
                 raise verdicts.as_error(stopping, core.catalog)
             planned = stopping
@@ -144,7 +151,7 @@ def _later_session(planned: Plan | Refusal) -> Status | None:
 def _running_source(planned: Plan | Refusal) -> Status | None:
     if isinstance(planned, refusals.SourceAtWork):
         return planned.source
-    found = planned.cautions if isinstance(planned, Plan) and planned.order.launch else ()
+    found = planned.cautions if isinstance(planned, Plan) and planned.terms.start.wanted else ()
     return next((c.status for c in found if isinstance(c, cautions.MayWake) and c.is_source), None)
 
 
@@ -156,8 +163,10 @@ def undo(handoff: str | None, *, as_json: bool) -> None:
 
     HANDOFF is the id that `resume` printed. By default, the latest.
     """
+    from watcher.handoff import undo as undoing
+
     with working() as core:
-        undone = core.undo(handoff)
+        undone = undoing.undo(core, handoff)
         if as_json:
             print_json({"handoff": undone.id, "agent": undone.target.label, "id": undone.target.id})
         else:

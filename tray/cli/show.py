@@ -10,6 +10,7 @@ from tray import words
 from tray.cli import options
 from tray.cli.output import print_json, progress, say, warn
 from tray.cli.working import find, working
+from watcher.handoff import conversations
 from watcher.sessions import json_fields
 
 
@@ -44,7 +45,7 @@ def show(
     with working(read_only=True) as core:
         status = find(core, session)
         with progress("Reading the session"):
-            found = core.masked(status, core.read(status, whole=whole), mask)
+            found = conversations.masked(core, status, conversations.read(core, status, whole=whole), mask)
         chosen = _chosen(found.earlier if earlier else found.messages, turns, grep)
         if as_json:
             print_json(core.as_json(status) | json_fields.conversation(found, chosen))

@@ -74,7 +74,9 @@ def _remove_desktop_entry(outcome: _Outcome) -> None:
 
 
 def _remove_hook(core: "Core", label: str, outcome: _Outcome) -> None:
-    removal = core.disconnect(label)
+    from watcher.hooks import connections
+
+    removal = connections.disconnect(*core.catalog.account(label))
     if removal.removed:
         outcome.removed.append(f"the hook in {core.catalog.name(label)}")
     outcome.notes += removal.notes

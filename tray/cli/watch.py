@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,17 +16,20 @@ from tray import listeners, words
 from tray.cli import options
 from tray.cli.output import print_json, say, tell, warn
 from tray.desktop.upgrade import Upgrade
-from tray.words import events, handover_words
+from tray.words import events
 from watcher.core import Core
-from watcher.daemon.handovers import Outcome
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.handoff.lineage import Lineage
 from watcher.home import locks, logs
 from watcher.home.journal import Entry
+from watcher.hooks import connections
 from watcher.sessions.state import Status
 from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
+
+if TYPE_CHECKING:
+    from watcher.tasks.engine import Told
 from watcher.settings.export_endpoint import TOKEN_VARIABLE
 
 _OWN_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
@@ -94,15 +98,17 @@ def watch(*, as_json: bool) -> None:
 def _watch(listener: _Lines, upgrade: Upgrade) -> None:
     logs.start()
     env = dict(os.environ)
-    others = listeners.standard(env, listener.happened, _tell_of_handover, lambda problem: warn([problem]))
+    others = listeners.standard(env, listener.happened, _tell_of_turn_end, lambda problem: warn([problem]))
     service = Service(env, listener, *others)
     stop_on_signals(upgrade.call_off, service.stop)
     service.run(until=upgrade.has_begun)
 
 
-def _tell_of_handover(outcome: Outcome, catalog: Catalog) -> None:
+def _tell_of_turn_end(outcome: "Told", catalog: Catalog) -> None:
     """One that was asked for in the tray, which has quit since."""
-    click.echo(printable(". ".join(handover_words.told(outcome, catalog))), err=True)
+    from tray.words import turn_ends
+
+    click.echo(printable(". ".join(turn_ends.told(outcome, catalog))), err=True)
 
 
 def stop_on_signals(*steps: Callable[[], None]) -> None:
@@ -126,7 +132,7 @@ def _take_login_variables() -> None:
 
 def _offer_hooks() -> None:
     with Core(dict(os.environ), read_only=True) as core:
-        if {found.state for found in core.connections()} == {"disconnected"}:
+        if {found.state for found in connections.available(core.catalog)} == {"disconnected"}:
             click.echo("To see when an agent awaits your approval, run `segue connect`.", err=True)
 
 

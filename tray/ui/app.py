@@ -18,10 +18,9 @@ from tray.ui import autopilot, menu, notifications
 from tray.ui.clicks import Clicks
 from tray.ui.icon import Mood
 from tray.ui.offers import Offers
-from tray.words import figures, handover_words
+from tray.words import figures, turn_ends
 from tray.words.failures import explain
 from watcher.daemon.alerts import Alerts
-from watcher.daemon.handovers import HandedOver, Outcome
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.daemon.trust_answers import TrustAnswers
@@ -32,6 +31,7 @@ from watcher.sessions import quota
 from watcher.sessions.accounts import in_use
 from watcher.settings.catalog import Catalog
 from watcher.settings.parsing import SettingsWarning
+from watcher.tasks.engine import Told
 
 log = logging.getLogger("segue")
 
@@ -58,7 +58,7 @@ class App(Listener):
         self._trust = TrustAnswers(self._redraw)
         self._autopilot_notices = autopilot.Notices(self._notifier, self._clicks)
         others = listeners.standard(
-            env, self._autopilot_notices.happened, self._tell_of_handover, self._warn_of_export
+            env, self._autopilot_notices.happened, self._tell_of_turn_end, self._warn_of_export
         )
         self._service = Service(env, self, *others)
         self._demo, self._upgrade = demo, upgrade
@@ -151,7 +151,7 @@ class App(Listener):
             self._tell_of_itself(view, before)
         if before and before.version[1] != view.version[1]:
             for session in before.remembered.wishes.keys() - view.remembered.wishes.keys():
-                self._notifier.withdraw(f"handover:{session}")
+                self._notifier.withdraw(f"wish:{session}")
         if (moment := (view.version, view.now // _LOOK_EVERY)) != self._looked:
             self._looked = moment
             self._content, self._routine = self._what_shows(view)
@@ -190,9 +190,9 @@ class App(Listener):
     def _warn_of_export(self, problem: str) -> None:
         self._notifier.show(Notice("export", "The export has stopped", problem, trouble=True))
 
-    def _tell_of_handover(self, outcome: Outcome, catalog: Catalog) -> None:
-        title, body = handover_words.told(outcome, catalog)
-        failed = not isinstance(outcome.result, HandedOver)
+    def _tell_of_turn_end(self, outcome: Told, catalog: Catalog) -> None:
+        title, body = turn_ends.told(outcome, catalog)
+        failed = outcome.entry.kind != "launched"
         self._notifier.show(Notice(f"handed:{outcome.source.key}", title, body, trouble=failed))
 
     def _tell_of_itself(self, view: View, before: View | None) -> None:

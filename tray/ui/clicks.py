@@ -17,11 +17,14 @@ from tray.words import verdicts
 from tray.words.failures import explain
 from watcher.core import Core
 from watcher.daemon import memory
-from watcher.handoff import cautions, refusals
+from watcher.handoff import cautions, chain, refusals
+from watcher.handoff.carry import Carried, hand_off, reopen
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Command, Launcher, Order, Placement
-from watcher.handoff.stop import StillRunningError, end_by_force
+from watcher.handoff.steps import Command, Consent, Terms
+from watcher.handoff.stop import StillRunningError, end_by_force, stop
+from watcher.handoff.undo import undo
 from watcher.home import logs, paths, wakeup, wishes
+from watcher.hooks import connections
 from watcher.sessions.state import Status
 from watcher.settings import settings_file, standing_order
 from watcher.settings.catalog import Catalog
@@ -88,22 +91,14 @@ class Clicks:
         """What was clicked may have been drawn long ago, and its task may have gone on elsewhere."""
         with Core(self._env) as core:
             if self.watched is not None:
-                core.recent = (
-                    self.watched
-                )  # only cautions rest on these; the task's own sessions are read afresh
-            terminal = NextTerminal(core, shown if stop_source else core.latest(core.again(shown)))
-            stop_idle = stop_idle or terminal.takes_over
-            order = Order(
-                to=to, stop_source=stop_source, stop_idle=stop_idle, latest=not stop_source, unchanged=True
+                # Only cautions rest on these. The task's own sessions are read afresh.
+                core.recent = self.watched
+            terminal = NextTerminal(core, shown if stop_source else chain.latest(core, core.again(shown)))
+            consent = Consent(
+                stop_source=stop_source, stop_idle=stop_idle or terminal.takes_over, unchanged=True
             )
-            with terminal.held():
-                placement = core.hand_off(shown, order)
-                if not isinstance(placement, Placement):
-                    self._refuse(core, placement, shown, to)
-                    return
-                log.info("Handed %s to %s", placement.handoff.source.key, placement.handoff.target.key)
-                started = self._launch(core, placement.command, terminal)
-            self._report(core, shown, placement, started=started)
+            carried = hand_off(core, shown, Terms(to=to, latest=not stop_source, consent=consent), terminal)
+            self._report(core, carried, shown, to)
 
     def resume_all(self, chosen: Sequence[tuple[Status, str]]) -> None:
         """Each is reported by itself, and one failure stops no other."""
@@ -133,30 +128,35 @@ class Clicks:
                 Notice(f"failure:{shown.key}", title, f"{problem} {verdicts.advice(refusal)}", trouble=True)
             )
 
-    def _report(self, core: Core, shown: Status, placement: Placement, *, started: bool) -> None:
+    def _report(self, core: Core, carried: Carried | Refusal, shown: Status, to: str) -> None:
+        if not isinstance(carried, Carried):
+            self._refuse(core, carried, shown, to)
+            return
+        if carried.not_started:
+            self._offer_to_start(carried.not_started)
+        if (placement := carried.placement) is None:
+            return
+        log.info("Handed %s to %s", placement.handoff.source.key, placement.handoff.target.key)
         told, buttons = [], []
-        for caution in (*placement.cautions, *core.register(placement)):
+        for caution in carried.cautions:
             told.append(verdicts.warning(caution, core.catalog))
             if isinstance(caution, cautions.MayWake):
                 told[-1] += " Stop it, so that only one agent works here."
                 if caution.status.stoppable:
-                    stop = self.action(caution.status.key, self.stop, caution.status)
-                    buttons.append(Button(f"Stop {core.catalog.name(caution.status.label)}", stop))
+                    action = self.action(caution.status.key, self.stop, caution.status)
+                    buttons.append(Button(f"Stop {core.catalog.name(caution.status.label)}", action))
         handoff = placement.handoff
         if handoff.losses and not placement.reopened:
             told.append("; ".join(loss.message for loss in handoff.losses) + ".")
         if told:
-            done = "continued" if started else "placed"
+            done = "placed" if carried.not_started else "continued"
             title = f"{words.project(shown)}: {done} in {core.catalog.name(handoff.target.label)}"
             self._notify(Notice(f"handed:{shown.key}", title, "\n".join(told), buttons))
 
-    def _launch(self, core: Core, command: Command, terminal: Launcher | None = None) -> bool:
-        try:
-            core.start(command, terminal or launchers.NewTerminal(core.settings))
-        except launchers.NotStartedError as error:
-            self._offer_command("Open the session yourself", str(error), error.line)
-            return False
-        return True
+    def _offer_to_start(self, error: SegueError) -> None:
+        if not isinstance(error, launchers.NotStartedError):
+            raise error
+        self._offer_command("Open the session yourself", str(error), error.line)
 
     def _offer_command(self, title: str, body: str, line: str) -> None:
         def copy() -> None:
@@ -169,12 +169,8 @@ class Clicks:
     def reopen(self, shown: Status, *, stop_idle: bool = False) -> None:
         with Core(self._env) as core:
             terminal = NextTerminal(core, shown)
-            with terminal.held():
-                command = core.reopening(shown, Order(stop_idle=stop_idle or terminal.takes_over))
-                if isinstance(command, Command):
-                    self._launch(core, command, terminal)
-                else:
-                    self._refuse(core, command, shown, shown.label)
+            terms = Terms(consent=Consent(stop_idle=stop_idle or terminal.takes_over))
+            self._report(core, reopen(core, shown, terms, terminal), shown, shown.label)
 
     def switch_autopilot(self, *, on: bool, to: tuple[str, ...] | None = None) -> None:
         """With `to`, the settings have no order yet, and get the one that the menu showed."""
@@ -183,7 +179,7 @@ class Clicks:
         else:
             standing_order.switch_off()
 
-    def hand_over_later(self, chosen: Sequence[tuple[Status, str]], catalog: Catalog) -> None:
+    def hand_off_later(self, chosen: Sequence[tuple[Status, str]], catalog: Catalog) -> None:
         """Each session with its target. The leading watcher carries it out."""
         for status, to in chosen:
             wishes.make(status.key, to)
@@ -191,15 +187,13 @@ class Clicks:
             if status.active:
                 title = f"{words.project(status)}: {catalog.name(to)} takes over when this turn ends"
                 body = f"Segue will then close that {catalog.name(status.label)}, or tell you if it cannot."
-                cancel = Button(
-                    "Cancel", self.action(f"cancel:{status.key}", self.cancel_handover, status.key)
-                )
-                self._notify(Notice(f"handover:{status.key}", title, body, [cancel]))
+                cancel = Button("Cancel", self.action(f"cancel:{status.key}", self.cancel_wish, status.key))
+                self._notify(Notice(f"wish:{status.key}", title, body, [cancel]))
 
-    def cancel_handover(self, session: str) -> None:
+    def cancel_wish(self, session: str) -> None:
         if not wishes.cancel(session):
             raise SegueError(
-                "That handover is no longer waiting.", "`segue status` shows how the session stands."
+                "That handoff is no longer waiting.", "`segue status` shows how the session stands."
             )
 
     def preview(self, shown: Status, to: str) -> None:
@@ -213,20 +207,25 @@ class Clicks:
             argv = (*own_command(), *args)
             agents = map(core.catalog.agent, core.catalog.ids)
             env = {name: self._env.get(name) for agent in agents for name in agent.variables}
-            self._launch(core, Command(argv=argv, cwd=str(paths.state_folder()), env=env))
+            try:
+                launchers.NewTerminal(core.settings).start(
+                    Command(argv=argv, cwd=str(paths.state_folder()), env=env)
+                )
+            except SegueError as error:
+                self._offer_to_start(error)
 
     def stop(self, shown: Status) -> None:
         with Core(self._env) as core:
-            core.stop(shown)
+            stop(core, core.again(shown))
 
     def undo(self, handoff_id: str) -> None:
         with Core(self._env) as core:
-            name = core.catalog.name(core.undo(handoff_id).target.label)
+            name = core.catalog.name(undo(core, handoff_id).target.label)
             self._notify(Notice("undone", "Handoff undone", f"Removed from {name}."))
 
     def connect(self, label: str) -> None:
         with Core(self._env) as core:
-            name, todo = core.catalog.name(label), core.connect(label).todo
+            name, todo = core.catalog.name(label), connections.connect(*core.catalog.account(label)).todo
         if todo:
             self._notify(Notice(f"hook:{label}", f"One step is left to connect {name}", todo, trouble=True))
         else:
@@ -234,7 +233,7 @@ class Clicks:
 
     def disconnect(self, label: str) -> None:
         with Core(self._env) as core:
-            name, notes = core.catalog.name(label), core.disconnect(label).notes
+            name, notes = core.catalog.name(label), connections.disconnect(*core.catalog.account(label)).notes
         self._notify(
             Notice(f"hook:{label}", f"{name} is disconnected", "\n".join(notes) or "Its hook is removed.")
         )

@@ -75,8 +75,8 @@ def _wishes(offers: Offers) -> Iterator[Entry]:
     standing, clicks = wishes.standing(offers.view.remembered), offers.clicks
     for status in offers.view.statuses:
         if wish := standing.get(status.key):
-            label = f"Cancel the handover to {offers.name(wish.to)} ({words.project(status)})"
-            cancel = clicks.action(f"cancel:{status.key}", clicks.cancel_handover, status.key)
+            label = f"Cancel the handoff to {offers.name(wish.to)} ({words.project(status)})"
+            cancel = clicks.action(f"cancel:{status.key}", clicks.cancel_wish, status.key)
             yield Entry(f"cancel/{wish.to}/{status.key}", label, cancel)
 
 
@@ -111,16 +111,24 @@ def _session(offers: Offers, status: Status) -> Entry:
 
 def _ways_on(offers: Offers, status: Status) -> list[Entry]:
     if status.active:
-        return list(_stop_and_resume(offers, status)) if status.stalled else list(_hand_over(offers, status))
+        return (
+            list(_stop_and_resume(offers, status))
+            if status.stalled
+            else list(_hand_off_later(offers, status))
+        )
     found = [_entry(status, f"resume/{t.label}", offers.resume(status, t)) for t in offers.targets(status)]
     return found or [_note(f"nobody/{status.key}", "No agent is installed to resume in")]
 
 
-def _hand_over(offers: Offers, status: Status) -> Iterator[Entry]:
+def _hand_off_later(offers: Offers, status: Status) -> Iterator[Entry]:
     for target in offers.targets(status):
         if target.label != status.label and has_room(target) and not status.glance.headless:
-            label = f"After this turn, hand over to {offers.described(status, target)}"
-            yield Entry(f"hand-over/{target.label}/{status.key}", label, offers.hand_over([(status, target)]))
+            label = f"After this turn, hand off to {offers.described(status, target)}"
+            yield Entry(
+                f"hand-off-later/{target.label}/{status.key}",
+                label,
+                offers.hand_off_later([(status, target)]),
+            )
 
 
 def _stop_and_resume(offers: Offers, status: Status) -> Iterator[Entry]:

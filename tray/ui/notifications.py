@@ -117,8 +117,8 @@ def _usage(offers: Offers, alert: Alert) -> Notice:
         return _made(alert, heading, [" ".join(lines), "If it runs out, Segue will tell you."])
     moves = [f"{words.project(s)} can go on in {offers.described(s, t, briefly=True)}." for s, t in chosen]
     if len(chosen) > 1:
-        label = "Hand over as each turn ends"
+        label = "Hand off as each turn ends"
     else:
-        label = "Hand over when this turn ends" if chosen[0][0].active else "Hand over"
+        label = "Hand off when this turn ends" if chosen[0][0].active else "Hand off"
     body = [" ".join(lines), *_some(moves), f"That closes {name} there.", *_trust_lines(offers, chosen)]
-    return _made(alert, heading, body, (label, offers.hand_over(chosen)), ("Not now", lambda: None))
+    return _made(alert, heading, body, (label, offers.hand_off_later(chosen)), ("Not now", lambda: None))

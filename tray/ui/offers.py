@@ -112,9 +112,9 @@ class Offers:
     def spread(self, statuses: Sequence[Status]) -> list[tuple[Status, Target]]:
         return targets.spread(self.ranked, statuses)
 
-    def hand_over(self, chosen: Sequence[tuple[Status, Target]]) -> Callable[[], None]:
+    def hand_off_later(self, chosen: Sequence[tuple[Status, Target]]) -> Callable[[], None]:
         wanted = [(status, target.label) for status, target in chosen]
-        return self.clicks.action("hand-over", self.clicks.hand_over_later, wanted, self.view.catalog)
+        return self.clicks.action("hand-off-later", self.clicks.hand_off_later, wanted, self.view.catalog)
 
     def has_reset(self, status: Status) -> bool:
         return status.resets_at is not None and status.resets_at <= self.view.now

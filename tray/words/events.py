@@ -8,7 +8,7 @@ from watcher.settings.catalog import Catalog
 from watcher.settings.shape import Auto
 
 _WHY = {
-    "nowhere": "no agent in the standing order can take it",
+    "nowhere": "no other agent can take the task",
     "no-progress": "the agents that it tried made no progress",
     "too-many": "it has been continued as often as auto.max_handoffs allows",
     "cannot-stop": "Segue cannot prove that the agent that had it has stopped",
@@ -23,6 +23,8 @@ _WHY = {
     "folder-not-text": "its folder's name is not UTF-8",
     "not-trusted": "it would ask whether to trust the folder",
     "never-started": "it did not start",
+    "ignored": "you have told Segue to ignore it",
+    "not-installed": "it is not installed",
 }
 
 
@@ -67,7 +69,11 @@ def happening(entry: Entry, catalog: Catalog) -> str:
 
 
 def _why(entry: Entry) -> str:
-    return entry.detail or f"{_WHY.get(entry.reason, entry.reason.replace('-', ' '))}."
+    return entry.detail or why(entry.reason)
+
+
+def why(reason: str) -> str:
+    return f"{_WHY.get(reason, reason.replace('-', ' '))}."
 
 
 def standing_order(order: Auto, catalog: Catalog) -> list[str]:

@@ -8,9 +8,13 @@ from typing import Any
 from converters.support.times import stamp
 from converters.text import is_plain_word, one_line
 from tray import words
-from tray.words import verdicts
+from tray.words import events, verdicts
+from watcher.handoff.refusals import Refusal
+from watcher.handoff.steps import Placement
 from watcher.run.front import Event
 from watcher.settings.catalog import Catalog
+
+_REASONS = {"nowhere": "no-target", "too-many": "max-handoffs"}  # as scripts know them
 
 
 def sentences(event: Event, catalog: Catalog) -> Iterator[str]:
@@ -35,7 +39,7 @@ def _sentence(event: Event, catalog: Catalog) -> str:
             happened = words.event(event.status.reason) if event.status else "stopped"
             return f"{name} {happened}. It resets {when}." if when else f"{name} {happened}."
         case "failed":
-            return f"Passing over {target}. {event.detail}"
+            return f"Passing over {target}. {_why(event, catalog)}"
         case "deferred" if event.reason == "guessed-reset":
             return f"{target} does not say when its limit resets. It will be tried again {when}."
         case "deferred":
@@ -47,11 +51,31 @@ def _sentence(event: Event, catalog: Catalog) -> str:
         case "finished":
             return f"{name} finished."
         case "gave-up":
-            return event.detail
+            return _why(event, catalog)
+
+
+def _why(event: Event, catalog: Catalog) -> str:
+    if event.told and isinstance(event.told.result, Refusal):
+        return verdicts.problem(event.told.result, catalog)
+    why = event.detail or events.why(event.reason)
+    return why[:1].upper() + why[1:]
+
+
+def _reason(event: Event) -> str | None:
+    if event.kind == "deferred" and event.reason != "guessed-reset":
+        return "reset"
+    if event.kind == "gave-up" and event.told and isinstance(event.told.result, Refusal):
+        return "refused"
+    if event.reason == "no-progress" and event.status and event.status.reason != "usage-limit":
+        return "no-target"
+    return _REASONS.get(event.reason, event.reason) or None
 
 
 def _warnings(event: Event, catalog: Catalog) -> list[str]:
-    return [verdicts.warning(caution, catalog) for caution in event.cautions]
+    placed = event.told and event.told.result
+    return (
+        [verdicts.warning(one, catalog) for one in placed.cautions] if isinstance(placed, Placement) else []
+    )
 
 
 def as_json(event: Event, catalog: Catalog) -> dict[str, Any]:
@@ -61,7 +85,7 @@ def as_json(event: Event, catalog: Catalog) -> dict[str, Any]:
         "agent": event.label,
         "session": event.status.key if event.status else None,
         "to": event.to or None,
-        "reason": event.reason or None,
+        "reason": _reason(event),
         "until": stamp(event.until) if event.until else None,
         "message": _sentence(event, catalog),
         "warnings": _warnings(event, catalog),

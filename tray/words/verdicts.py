@@ -29,6 +29,8 @@ def problem(refusal: Refusal, catalog: Catalog) -> str:  # noqa: C901 (one case 
             return f"{name(label)} has this task too, and Segue cannot prove that it has stopped."
         case refusals.MovedOn(source):
             return f"The session in {words.project(source)} has moved on since, so nothing was done."
+        case refusals.Withdrawn():
+            return "The handoff was cancelled."
         case refusals.OwnerUnknown(source):
             return (
                 f"Segue cannot check whether {name(source.label)} still has that session open, "
@@ -74,7 +76,7 @@ def advice(refusal: Refusal) -> str:
             return "Let it finish, or close it, then try again."
         case refusals.SuccessorAtWork() | refusals.AlreadyOpen() | refusals.AlreadyHandedOn():
             return "Go on in its terminal."
-        case refusals.MovedOn():
+        case refusals.MovedOn() | refusals.Withdrawn():
             return "`segue status` shows how it stands now."
         case refusals.CannotStop() | refusals.MayCollide():
             return "Close it yourself, then try again."

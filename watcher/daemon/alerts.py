@@ -71,7 +71,7 @@ def calls_for_attention(status: Status, catalog: Catalog, mutes: Mutes, lineage:
 
 
 def in_use(statuses: Sequence[Status], lineage: Lineage, now: float) -> list[Status]:
-    """Of one account's sessions, the newest first, those that the person might want to have handed over."""
+    """Of one account's sessions, the newest first, those that the person might want to have handed off."""
     own = [s for s in statuses if not s.glance.headless and s.state != "ready" and not lineage.handed_on(s)]
     just_used = [s for s in own[:1] if s.state == "finished" and now - s.updated_at < _JUST_USED]
     return [status for status in own if status.active] or just_used

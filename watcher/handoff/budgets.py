@@ -3,27 +3,27 @@
 from converters import pipeline, tokens
 from converters.agents.contract import Model, Store
 from converters.agents.kit.models import window_in_error
-from watcher.handoff import tasks
+from watcher.handoff import chain
 from watcher.handoff.context import Context
-from watcher.handoff.steps import Order
+from watcher.handoff.steps import Terms
 from watcher.sessions.state import Status
 from watcher.settings.shape import AgentSettings
 
 LEAST = 2000  # tokens. Where a history this short overflows, the history is not the cause
 
 
-def wanted(context: Context, store: Store, model: Model, order: Order) -> int:
+def wanted(context: Context, store: Store, model: Model, terms: Terms) -> int:
     own = context.settings.agents.get(store.agent, AgentSettings()).budget
-    given = order.budget or own or context.settings.budget
+    given = terms.content.budget or own or context.settings.budget
     return given or pipeline.default_budget(context.catalog.agent(store.agent), model.window)
 
 
-def for_task(context: Context, source: Status, store: Store, model: Model, order: Order) -> int:
+def for_task(context: Context, source: Status, store: Store, model: Model, terms: Terms) -> int:
     """Smaller than each of the task's placements that has overflowed in that store, unless the person insists."""
-    limits = [wanted(context, store, model, order)]
-    if not (order.budget and order.force):
+    limits = [wanted(context, store, model, terms)]
+    if not (terms.content.budget and terms.consent.force):
         for handoff in context.lineage.descendants(context.lineage.task(source.key)):
-            placed = tasks.successor(context, handoff) if handoff.target.label == store.label else None
+            placed = chain.successor(context, handoff) if handoff.target.label == store.label else None
             if placed and placed.status and overflowed(placed.status):
                 limits.append(max(_smaller(context, placed.status), LEAST))
     return min(limits)

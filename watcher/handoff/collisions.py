@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from watcher.handoff import cautions, refusals
 from watcher.handoff.cautions import Caution
+from watcher.handoff.chain import Successor
 from watcher.handoff.context import Context
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Order
-from watcher.handoff.tasks import Successor
+from watcher.handoff.steps import Terms
 from watcher.sessions import projects
 from watcher.sessions.state import Status
 
@@ -21,36 +21,40 @@ class Situation(Struct, frozen=True):
     relatives: Sequence[Status] = ()  # the task's other sessions; looked for only with nobody watching
 
 
-def stops(source: Status, order: Order) -> bool:
-    """Whether the order ends the source's process."""
-    return source.stoppable and (order.stop_source or (order.stop_idle and not source.active))
+def stops(source: Status, terms: Terms) -> bool:
+    """Whether the terms end the source's process."""
+    return source.stoppable and (terms.consent.stop_source or (terms.consent.stop_idle and not source.active))
 
 
-def refusal(situation: Situation, order: Order) -> Refusal | None:
+def refusal(situation: Situation, terms: Terms) -> Refusal | None:
     source, repeat = situation.source, situation.repeat
-    if order.dry_run:
+    if terms.dry_run:
         return None
     if source.owner and source.owner.unknown:
-        if order.stop_source or order.unattended or (source.active and not (order.force or order.worktree)):
+        if (
+            terms.consent.stop_source
+            or terms.consent.unattended
+            or (source.active and not (terms.consent.force or terms.worktree))
+        ):
             return refusals.OwnerUnknown(source)
-    if order.stop_source and source.owner and not source.stoppable:
+    if terms.consent.stop_source and source.owner and not source.stoppable:
         return refusals.CannotStop(source)
-    if order.force or order.worktree:
+    if terms.consent.force or terms.worktree:
         return None
-    if source.active and not order.stop_source:
+    if source.active and not terms.consent.stop_source:
         return refusals.SourceAtWork(source)
     for one in situation.successors:
         # Asking again where a placement is, without launching it, starts nothing.
-        if one.status and one.status.active and (one is not repeat or order.launch):
+        if one.status and one.status.active and (one is not repeat or terms.start.wanted):
             return refusals.SuccessorAtWork(one.status)
-    if repeat and repeat.is_open and order.launch:
+    if repeat and repeat.is_open and terms.start.wanted:
         return refusals.AlreadyOpen(repeat.handoff.target.label)
-    return _unattended_refusal(situation, order) if order.unattended else None
+    return _unattended_refusal(situation, terms) if terms.consent.unattended else None
 
 
-def _unattended_refusal(situation: Situation, order: Order) -> Refusal | None:
+def _unattended_refusal(situation: Situation, terms: Terms) -> Refusal | None:
     source = situation.source
-    if source.may_wake and not stops(source, order):
+    if source.may_wake and not stops(source, terms):
         return refusals.CannotStop(source)
     for one in situation.successors:
         label = one.handoff.target.label
@@ -66,13 +70,13 @@ def _unattended_refusal(situation: Situation, order: Order) -> Refusal | None:
     return None
 
 
-def in_task(situation: Situation, order: Order) -> Iterator[Caution]:
+def in_task(situation: Situation, terms: Terms) -> Iterator[Caution]:
     source = situation.source
-    if source.active and not stops(source, order):
+    if source.active and not stops(source, terms):
         yield cautions.StillAtWork(source, is_source=True)
-    if source.may_wake and not (order.worktree or stops(source, order)):
+    if source.may_wake and not (terms.worktree or stops(source, terms)):
         yield cautions.MayWake(source, is_source=True)
-    if source.glance.restarts and source.owner is None and not order.worktree:
+    if source.glance.restarts and source.owner is None and not terms.worktree:
         yield cautions.Remark(
             "The source's agent will take this turn up again when it next starts. Interrupt it there at once, "
             "or two agents will work on the task."
@@ -83,14 +87,14 @@ def in_task(situation: Situation, order: Order) -> Iterator[Caution]:
             yield cautions.SuccessorUnreadable(label, one.problem.problem)
         elif one.status and one.status.active:
             yield cautions.StillAtWork(one.status, is_source=False)
-        elif one.status and one.status.may_wake and not order.worktree:
+        elif one.status and one.status.may_wake and not terms.worktree:
             yield cautions.MayWake(one.status, is_source=False)
-        elif one.is_open and not one.used and not order.worktree:
+        elif one.is_open and not one.used and not terms.worktree:
             yield cautions.SuccessorOpen(label)
     left_out = [
         one
         for one in situation.successors
-        if one is not situation.repeat and (one.used or one.handoff.target.label != order.to)
+        if one is not situation.repeat and (one.used or one.handoff.target.label != terms.to)
     ]
     if left_out:
         used = [one.status for one in left_out if one.status and one.used]

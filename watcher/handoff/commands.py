@@ -1,4 +1,4 @@
-"""The last step of a handoff: the command that opens a session, and having a launcher start it."""
+"""The command that opens a session: a placed one, or the source itself again."""
 
 import shlex
 from pathlib import Path
@@ -12,15 +12,14 @@ from converters.agents.launching import launch_of
 from converters.errors import SegueError
 from converters.support import programs
 from converters.text import is_plain_word
-from watcher.handoff import cautions, collisions, permissions, refusals, setups, stop, tasks
+from watcher.handoff import cautions, chain, collisions, permissions, refusals, setups, stop
 from watcher.handoff.cautions import Caution
 from watcher.handoff.context import Context
 from watcher.handoff.plan import as_left, has_moved_on, project_folder, wants_prompt
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Command, Launcher, Order, Placement
+from watcher.handoff.steps import NOBODY, Command, Terms, Witness
 from watcher.home import launches, locks, paths
 from watcher.home.records import Handoff
-from watcher.sessions.evidence import look_again, owner_of
 from watcher.sessions.state import Status
 
 _SHELL = "/bin/sh"
@@ -60,15 +59,18 @@ def opening(
     return command, found
 
 
-def reopening(context: Context, shown: Status, order: Order) -> Command | Refusal:
+def reopening(context: Context, shown: Status, terms: Terms, witness: Witness = NOBODY) -> Command | Refusal:
     """To go on in the very same session, as after its limit has reset."""
     catalog = context.catalog
     with locks.exclusively("handoff"):
         context.reload_lineage()
-        status, agent = as_left(look_again(shown, catalog), order), catalog.agent(shown.label)
+        status, agent = (
+            as_left(context.again(shown), ended=bool(terms.consent.ended)),
+            catalog.agent(shown.label),
+        )
         if has_moved_on(shown, status):
             return refusals.MovedOn(status)
-        if refusal := _in_task(context, status, order):
+        if refusal := _in_task(context, status, terms):
             return refusal
         store = status.ref.store
         if not is_plain_word(status.ref.id):  # it came from a file, and is about to be an argument
@@ -81,67 +83,45 @@ def reopening(context: Context, shown: Status, order: Order) -> Command | Refusa
             return cwd
         task = context.lineage.task(status.key)
         planning = permissions.is_planning(pipeline.read(status.ref, agent, pipeline.keep_for(0)), task)
-        wanted = permissions.opening(store, cwd, order, planning=planning)
-        if refusal := permissions.refusal(catalog, wanted) or _vacate(context, status, order):
+        wanted = permissions.opening(store, cwd, terms, planning=planning)
+        if refusal := permissions.refusal(catalog, wanted) or _vacate(context, status, terms, witness):
             return refusal
         if planning:
             permissions.hold_read_only(task)
-        prompt = marks.RESET_PROMPT if wants_prompt(context, order, planning=planning) else None
+        prompt = marks.RESET_PROMPT if wants_prompt(context, terms, planning=planning) else None
         launch = launch_of(agent, replace(wanted, ref=status.ref, prompt=prompt))
         launches.announce(status.key)
         return command_for(store, agent, launch, cwd, status.key)
 
 
-def _in_task(context: Context, status: Status, order: Order) -> Refusal | None:
-    for one in tasks.successors(context, status.key):
+def _in_task(context: Context, status: Status, terms: Terms) -> Refusal | None:
+    for one in chain.successors(context, status.key):
         if one.status and one.status.active:
             return refusals.SuccessorAtWork(one.status)
-        if order.unattended and one.handoff.ending == status.mark:
+        if terms.consent.unattended and one.handoff.ending == status.mark:
             return refusals.AlreadyHandedOn(one.handoff.target.label)
-        if order.unattended and (one.problem or (one.status and one.status.may_wake)):
+        if terms.consent.unattended and (one.problem or (one.status and one.status.may_wake)):
             return refusals.MayCollide(one.handoff.target.label)
-    for other in tasks.relatives(context, status.key) if order.unattended else ():
+    for other in chain.relatives(context, status.key) if terms.consent.unattended else ():
         if other.active or other.may_wake:
             return refusals.MayCollide(other.label)
     return None
 
 
-def _vacate(context: Context, status: Status, order: Order) -> Refusal | None:
-    """Ends the process that has the session, if the order allows that. Two must not write to one session."""
-    status = replace(status, owner=owner_of(status, context.catalog))
-    if collisions.stops(status, order):
-        stop.stop(context, status)
+def _vacate(context: Context, status: Status, terms: Terms, witness: Witness) -> Refusal | None:
+    """Ends the process that has the session, if the terms allow that. Two must not write to one session."""
+    if not witness.still_wants():
+        return refusals.Withdrawn()
+    if has_moved_on(status, now := as_left(context.again(status), ended=bool(terms.consent.ended))):
+        return refusals.MovedOn(now)
+    status = replace(status, owner=context.owner(status))
+    if collisions.stops(status, terms):
+        stop.stop(context, status, witness)
         return None
-    if status.owner and status.owner.unknown and order.unattended:
+    if status.owner and status.owner.unknown and terms.consent.unattended:
         return refusals.OwnerUnknown(status)
     if status.stoppable or launches.is_open(status.key):
         return refusals.AlreadyOpen(status.label)
-    if order.unattended and status.owner and not order.ended:
+    if terms.consent.unattended and status.owner and not terms.consent.ended:
         return refusals.CannotStop(status)
     return None
-
-
-def start(command: Command, launcher: Launcher) -> None:
-    try:
-        launcher.start(command)
-    except BaseException:
-        abandon(command)
-        raise
-
-
-def abandon(command: Command) -> None:
-    """It will not be started after all."""
-    if command.name:
-        launches.withdraw(command.name)
-
-
-def register(placement: Placement) -> list[Caution]:
-    """Tell the target's picker, which may take a second."""
-    agent = placement.agent
-    try:
-        if placement.ref and agent.register and not placement.reopened:
-            agent.register(placement.ref, placement.handoff.title)
-    except SegueError as error:
-        told = f"{agent.name} may not list the session until it has been opened once. {error.problem}"
-        return [cautions.Remark(told)]
-    return []

@@ -3,14 +3,17 @@
 import time
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
+from converters.agents.contract import Owner
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage, link_seeded
 from watcher.home import paths
 from watcher.home.records import Records, Remembered
-from watcher.sessions.evidence import survey
+from watcher.sessions import listing
+from watcher.sessions.evidence import look_again, owner_of, survey
 from watcher.sessions.index import Index
+from watcher.sessions.listing import Filter
 from watcher.sessions.state import Status
 from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
@@ -20,6 +23,18 @@ if TYPE_CHECKING:
 
 _RECENT = 8 * 86400  # seconds, which cover a weekly limit
 _TO_SHOW_USE = 3  # old sessions of a store to look at, since the newest may be empty or never started
+
+
+class Child(Protocol):
+    """An agent that this process has started, and so knows better than any search could."""
+
+    @property
+    def pid(self) -> int: ...
+
+    def look(self, status: Status) -> Status | None:
+        """With its owner. None unless the session is, or was, its own."""
+
+    def end(self) -> None: ...
 
 
 class Context:
@@ -32,6 +47,24 @@ class Context:
         self.records = Records()
         self.index = Index(None if read_only else paths.index_file())
         self.read_only = read_only
+        self.child: Child | None = None
+
+    def again(self, status: Status) -> Status:
+        return (self.child and self.child.look(status)) or look_again(status, self.catalog)
+
+    def owner(self, status: Status) -> Owner | None:
+        own = self.child and self.child.look(status)
+        return own.owner if own else owner_of(status, self.catalog)
+
+    def sessions(self, wanted: Filter, *, by_task: bool = False) -> list[Status]:
+        """Interrupted ones first, then the newest. With `by_task`, a chain of handoffs is its newest session."""
+        statuses, problems = listing.matching(self.catalog, self.index, wanted)
+        self.warnings += problems
+        if self.lineage.pending:
+            statuses = [status for status in statuses if not self.lineage.being_placed(status)]
+        if by_task:
+            statuses = self.lineage.one_for_each_task(statuses)
+        return statuses[: wanted.most]
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:

@@ -12,7 +12,7 @@ from converters.setup.differences import Workplace
 from watcher.handoff import cautions, refusals
 from watcher.handoff.cautions import Caution
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Order
+from watcher.handoff.steps import Terms
 from watcher.home import journal
 from watcher.home.records import DamagedRecordsError
 from watcher.settings.catalog import Catalog
@@ -28,13 +28,17 @@ def _unreadable(catalog: Catalog, store: Store, folder: Path) -> str:
     return " ".join(map(str, Workplace(catalog.agent(store.agent), store, folder).faults()))
 
 
-def opening(store: Store, cwd: str, order: Order, *, planning: bool = False) -> Opening:
-    """How the order has the target opened. It still lacks the session and the prompt."""
-    allow: Allow = order.allow
-    if planning and (order.must_start or allow != "own"):  # otherwise it opens, and waits for the person
+def opening(store: Store, cwd: str, terms: Terms, *, planning: bool = False) -> Opening:
+    """How the terms have the target opened. It still lacks the session and the prompt."""
+    allow: Allow = terms.start.allow
+    if planning and (terms.must_start or allow != "own"):  # otherwise it opens, and waits for the person
         allow = "read"
     return Opening(
-        store=store, cwd=Path(cwd), allow=allow, headless=order.headless, unattended=order.unattended
+        store=store,
+        cwd=Path(cwd),
+        allow=allow,
+        headless=terms.start.headless,
+        unattended=terms.consent.unattended,
     )
 
 

@@ -24,25 +24,25 @@ from converters.text import is_plain_word
 from watcher.handoff import (
     budgets,
     cautions,
+    chain,
     collisions,
     permissions,
     recording,
     refusals,
     setups,
     targets,
-    tasks,
 )
 from watcher.handoff.cautions import Caution
+from watcher.handoff.chain import Successor
 from watcher.handoff.collisions import Situation
 from watcher.handoff.context import Context
 from watcher.handoff.conversations import observed
 from watcher.handoff.history import digest, whole_history
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Draft, Order, Plan
-from watcher.handoff.tasks import Successor
+from watcher.handoff.steps import Draft, Plan, Terms
 from watcher.home.records import Handoff, Side
 from watcher.sessions import projects
-from watcher.sessions.evidence import is_stray, look_again, owner_of
+from watcher.sessions.evidence import is_stray
 from watcher.sessions.quota import limits
 from watcher.sessions.state import Status, judge
 
@@ -52,66 +52,70 @@ _TINY = (
 )
 
 
-def plan(context: Context, source: Status, order: Order) -> Plan | Refusal:
-    if order.unchanged:
-        shown, source = source, as_left(look_again(source, context.catalog), order)
+def plan(context: Context, source: Status, terms: Terms) -> Plan | Refusal:
+    chain.follow_moves(context)
+    source = chain.continued(context, source)
+    if terms.consent.unchanged:
+        shown, source = source, as_left(context.again(source), ended=bool(terms.consent.ended))
         if has_moved_on(shown, source):
             return refusals.MovedOn(source)
-    source = as_left(source, order)
-    if order.latest:
-        source = tasks.latest(context, source)
-    source = with_owner(context, source, order)
-    successors = tasks.successors(context, source.key)
+    source = as_left(source, ended=bool(terms.consent.ended))
+    if terms.latest:
+        source = chain.latest(context, source)
+    source = with_owner(context, source, terms)
+    successors = chain.successors(context, source.key)
     if refusal := collisions.refusal(
-        Situation(source, ()), order
+        Situation(source, ()), terms
     ):  # the rest depends on whether it is a repeat
         return refusal
-    store = choose_store(context, source, order)
+    store = choose_store(context, source, terms)
     if not isinstance(store, Store):
         return store
-    cwd = project_folder(order.cwd, source.cwd)
+    cwd = project_folder(terms.cwd, source.cwd)
     if not isinstance(cwd, str):
         return cwd
-    return _plan_for(context, source, successors, store, cwd, order)
+    return _plan_for(context, source, successors, store, cwd, terms)
 
 
 def _plan_for(
-    context: Context, source: Status, successors: list[Successor], store: Store, cwd: str, order: Order
+    context: Context, source: Status, successors: list[Successor], store: Store, cwd: str, terms: Terms
 ) -> Plan | Refusal:
-    order = replace(order, to=store.label, latest=False)
-    request = _request(context, source, store, order, cwd, order.ended or source.reason or source.state)
+    terms = replace(terms, to=store.label, latest=False)
+    request = _request(
+        context, source, store, terms, cwd, terms.consent.ended or source.reason or source.state
+    )
     with overheard_by(request.masker.hear if request.masker else None):
         history = whole_history(
             source.ref, context.catalog, context.lineage, pipeline.keep_for(request.budget)
         )
     if not history.messages:
         raise SegueError("That session holds no conversation.", "`segue list` shows those that do.")
-    if order.headless and not request.occasion.cut_off:
+    if terms.start.headless and not request.occasion.cut_off:
         return refusals.NotCutOff(source)
     planning = permissions.is_planning(history, context.lineage.task(source.key))
-    prompted = request.occasion.cut_off and wants_prompt(context, order, planning=planning)
-    intended = replace(_intended(context, source, history, request, cwd, order), prompted=prompted)
-    relatives = tasks.relatives(context, source.key) if order.unattended else ()
-    situation = Situation(source, successors, repeat_of(intended, successors, order), relatives)
-    if refusal := collisions.refusal(situation, order):
+    prompted = request.occasion.cut_off and wants_prompt(context, terms, planning=planning)
+    intended = replace(_intended(context, source, history, request, cwd, terms), prompted=prompted)
+    relatives = chain.relatives(context, source.key) if terms.consent.unattended else ()
+    situation = Situation(source, successors, repeat_of(intended, successors, terms), relatives)
+    if refusal := collisions.refusal(situation, terms):
         return refusal
-    opening = permissions.opening(store, cwd, order, planning=planning)
+    opening = permissions.opening(store, cwd, terms, planning=planning)
     if refusal := permissions.refusal(context.catalog, opening):
         return refusal
-    found = [*collisions.in_task(situation, order), *target_cautions(context, store, source)]
-    if (owner := source.owner or owner_of(source, context.catalog)) and owner.host:
+    found = [*collisions.in_task(situation, terms), *target_cautions(context, store, source)]
+    if (owner := source.owner or context.owner(source)) and owner.host:
         found.append(cautions.LeavesHost(owner.host, store.label))
-    if not situation.repeat and request.budget < budgets.wanted(context, store, request.model, order):
+    if not situation.repeat and request.budget < budgets.wanted(context, store, request.model, terms):
         found.append(cautions.Remark(_SMALLER.format(request.target.name)))
     if 0 < request.model.window < request.target.own_prompt + 2 * budgets.LEAST:
         found.append(cautions.Remark(_TINY.format(request.target.name, request.model.window)))
-    if order.launch:
+    if terms.start.wanted:
         found += permissions.in_folder(context.catalog, opening)
-    if not order.worktree:
+    if not terms.worktree:
         found += collisions.in_folder(context, cwd, situation)
     draft = Draft(relocate(history, cwd), request)
     planned = Plan(
-        order=order,
+        terms=terms,
         source=source,
         draft=draft,
         handoff=intended,
@@ -119,29 +123,29 @@ def _plan_for(
         opening=opening,
         planning=planning,
     )
-    if situation.repeat and not order.dry_run:
+    if situation.repeat and not terms.dry_run:
         return replace(planned, handoff=situation.repeat.handoff)
-    return replace(rendered(planned), prepare=_worktree(context, draft) if order.worktree else None)
+    return replace(rendered(planned), prepare=_worktree(context, draft) if terms.worktree else None)
 
 
-def wants_prompt(context: Context, order: Order, *, planning: bool) -> bool:
+def wants_prompt(context: Context, terms: Terms, *, planning: bool) -> bool:
     """Of work that was cut off."""
-    return order.must_start or (context.settings.first_prompt and not planning)
+    return terms.must_start or (context.settings.first_prompt and not planning)
 
 
-def with_owner(context: Context, source: Status, order: Order) -> Status:
+def with_owner(context: Context, source: Status, terms: Terms) -> Status:
     """A status names its owner only where its state depends on one, and some orders need more."""
-    stopping = order.stop_source or order.stop_idle
-    if stopping or order.unattended:
-        owner = owner_of(source, context.catalog)
+    stopping = terms.consent.stop_source or terms.consent.stop_idle
+    if stopping or terms.consent.unattended:
+        owner = context.owner(source)
         if stopping or (owner and owner.unknown):
             return replace(source, owner=owner)
     return source
 
 
-def as_left(source: Status, order: Order) -> Status:
+def as_left(source: Status, *, ended: bool) -> Status:
     """Once its own process has been ended, another that merely works in the same folder is not its owner."""
-    if order.ended and source.owner and not (source.owner.sole or source.owner.unknown):
+    if ended and source.owner and not (source.owner.sole or source.owner.unknown):
         return judge(source.ref, source.glance, None, time.time(), 0)
     return source
 
@@ -158,8 +162,8 @@ def rendered(planned: Plan) -> Plan:
     )
 
 
-def choose_store(context: Context, source: Status | None, order: Order) -> Store | Refusal:
-    label = order.to
+def choose_store(context: Context, source: Status | None, terms: Terms) -> Store | Refusal:
+    label = terms.to
     if label is None:
         statuses = [*context.recent, source] if source else context.recent
         handoffs = context.lineage.handoffs
@@ -170,7 +174,7 @@ def choose_store(context: Context, source: Status | None, order: Order) -> Store
             return refusals.NoQuota(ranked[0])
         label = (targets.for_source(ranked, source) if source else ranked)[0].label
     store = context.catalog.store(label)
-    if order.launch and not order.dry_run:
+    if terms.start.wanted and not terms.dry_run:
         programs.command(store)
     return store
 
@@ -197,7 +201,7 @@ def project_folder(given: str | None, recorded: str | None) -> str | Refusal:
 
 
 def _request(
-    context: Context, source: Status, store: Store, order: Order, cwd: str, stop: str
+    context: Context, source: Status, store: Store, terms: Terms, cwd: str, stop: str
 ) -> pipeline.Request:
     catalog = context.catalog
     target = catalog.agent(store.agent)
@@ -207,14 +211,14 @@ def _request(
         target=target,
         store=store,
         occasion=Occasion(catalog.name(source.label), stop, _show_command(context, source)),
-        budget=budgets.for_task(context, source, store, model, order),
+        budget=budgets.for_task(context, source, store, model, terms),
         model=model,
-        fidelity=order.fidelity,
-        masker=Masker() if context.masks(order.mask) else None,
+        fidelity=terms.content.fidelity,
+        masker=Masker() if context.masks(terms.content.mask) else None,
         observed=observed(context, source.key),
         workplaces=setups.workplaces(context, source, cwd),
         carry_instructions=context.settings.carry_instructions,
-        with_mcp=context.settings.with_mcp if order.with_mcp is None else order.with_mcp,
+        with_mcp=context.settings.with_mcp if terms.content.with_mcp is None else terms.content.with_mcp,
     )
 
 
@@ -228,7 +232,7 @@ def _show_command(context: Context, source: Status) -> str | None:
 
 
 def _intended(
-    context: Context, source: Status, history: Session, request: pipeline.Request, cwd: str, order: Order
+    context: Context, source: Status, history: Session, request: pipeline.Request, cwd: str, terms: Terms
 ) -> Handoff:
     ref, messages = source.ref, history.messages
     point = max((message.at for message in messages if message.at), default=None)
@@ -237,19 +241,19 @@ def _intended(
     return replace(
         recording.blank(side, request, cwd),
         source_mark=f"{source.mark}/{zlib.crc32(ending.encode(errors='replace')):08x}",
-        forked=order.worktree,
+        forked=terms.worktree,
         reason=request.occasion.stop,
-        unattended=order.unattended,
+        unattended=terms.consent.unattended,
     )
 
 
-def repeat_of(intended: Handoff, successors: list[Successor], order: Order) -> Successor | None:
+def repeat_of(intended: Handoff, successors: list[Successor], terms: Terms) -> Successor | None:
     """The placement that this same handoff made before, if it is still there."""
 
     def particulars(handoff: Handoff) -> tuple[str, ...]:
         return handoff.target.label, handoff.target.root, handoff.cwd, handoff.source_mark, handoff.options
 
-    if order.force or order.worktree:
+    if terms.consent.force or terms.worktree:
         return None
     for one in reversed(successors):
         if particulars(one.handoff) == particulars(intended):

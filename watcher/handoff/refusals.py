@@ -41,6 +41,10 @@ class MovedOn(Struct, frozen=True):
     source: Status
 
 
+class Withdrawn(Struct, frozen=True):
+    """Whoever asked for it has cancelled since."""
+
+
 class CannotStop(Struct, frozen=True):
     """No process is proven to own the source, and nothing else."""
 
@@ -105,6 +109,7 @@ Refusal = (
     | AlreadyHandedOn
     | MayCollide
     | MovedOn
+    | Withdrawn
     | CannotStop
     | OwnerUnknown
     | NoFolder
@@ -115,6 +120,7 @@ Refusal = (
     | NotTrusted
     | NotCutOff
 )
+Overtaken = MovedOn | Withdrawn | AlreadyOpen | AlreadyHandedOn  # somebody was quicker
 
 
 def is_of_target(refusal: Refusal) -> bool:

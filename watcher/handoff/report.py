@@ -1,5 +1,6 @@
 """What became of each task since a time: the morning's summary."""
 
+import time
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from watcher.handoff.context import Context
 from watcher.handoff.history import whole_history
 from watcher.home import journal, runs
 from watcher.home.journal import Entry
+from watcher.sessions.listing import Filter
 from watcher.sessions.state import Status
 from watcher.settings import standing_order
 
@@ -40,8 +42,9 @@ class TaskReport(Struct, frozen=True):
         )
 
 
-def report(context: Context, newest: Sequence[Status], since: float, now: float) -> list[TaskReport]:
-    """`newest` has each task's newest session. Those that need the person come first."""
+def report(context: Context, since: float) -> list[TaskReport]:
+    """Those that need the person come first."""
+    newest, now = context.sessions(Filter(everything=True, since=since), by_task=True), time.time()
     by_task: dict[str, list[Entry]] = {}
     for entry in journal.entries(since=since):
         by_task.setdefault(entry.task, []).append(entry)

@@ -1,10 +1,11 @@
-"""What passes between the steps of a handoff: an order, a plan, a placement, and a launcher's command."""
+"""What passes between the steps of a handoff: its terms, a plan, a placement, and the command that a host starts."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any, Protocol
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from converters.agents.contract import Agent, Allow, Ref
 from converters.agents.kit.unattended import Opening
@@ -16,33 +17,52 @@ from watcher.home.records import Handoff
 from watcher.sessions.state import Status
 
 
-class Order(Struct, frozen=True, kw_only=True):
-    to: str | None = None
-    cwd: str | None = None
+class Content(Struct, frozen=True, kw_only=True):
+    """What is carried. None follows the settings."""
+
     fidelity: Fidelity | None = None
     budget: int | None = None
-    mask: bool | None = None  # None follows the settings
-    with_mcp: bool | None = None  # None follows the settings
+    mask: bool | None = None
+    with_mcp: bool | None = None
+
+
+class Consent(Struct, frozen=True, kw_only=True):
+    """What may be done to the source, and which risks may be taken."""
+
     force: bool = False
     stop_source: bool = False
     stop_idle: bool = False  # stop the source if it has no turn open, and its process can be proven
-    unattended: bool = (
-        False  # nobody is there to read a caution, so any risk of two agents on the task is refused
-    )
-    worktree: bool = False
-    latest: bool = False  # take the session in which the source's work went on last
+    unattended: bool = False  # nobody will read a caution, so any risk of two agents is refused
     unchanged: bool = False  # refuse if the source has moved on since the caller looked at it
-    dry_run: bool = False  # the plan will only be shown, so an agent at work is a caution and no refusal
-    launch: bool = True  # whether the caller will start the target, which must then be installed
-    allow: Allow = "own"  # a task in plan mode gets no more than `read`
-    headless: bool = False  # the target does one turn with no interface, and ends
     # Why the source stopped, where the caller has since ended its process, and knows that it had no other.
     ended: str | None = None
+
+
+class Start(Struct, frozen=True, kw_only=True):
+    """How the target is started."""
+
+    wanted: bool = True  # the caller will start it, so it must be installed
+    allow: Allow = "own"  # a task in plan mode gets no more than `read`
+    headless: bool = False  # it does one turn with no interface, and ends
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    to: str | None = None
+    cwd: str | None = None
+    worktree: bool = False
+    latest: bool = False  # take the session in which the source's work went on last
+    dry_run: bool = False  # the plan will only be shown, so an agent at work is a caution and no refusal
+    content: Content = Content()
+    consent: Consent = Consent()
+    start: Start = Start()
 
     @property
     def must_start(self) -> bool:
         """Whether nobody will be there to tell the target to go on."""
-        return self.unattended or self.headless
+        return self.consent.unattended or self.start.headless
+
+    def with_consent(self, **changes: bool | str | None) -> "Terms":
+        return replace(self, consent=replace(self.consent, **changes))
 
 
 class Draft(Struct, frozen=True):
@@ -54,7 +74,7 @@ class Draft(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    order: Order  # its `to` is settled
+    terms: Terms  # its `to` is settled
     source: Status | None  # None for a bundle
     draft: Draft
     handoff: Handoff  # as it would be recorded, with no id yet; or the earlier one that is repeated
@@ -89,18 +109,7 @@ class Placement(Struct, frozen=True, kw_only=True):
     setup: Brought | None = None  # None where an earlier placement is opened again
 
 
-class Launcher(Protocol):
-    def start(self, command: Command) -> None:
-        """Raises a SegueError if nothing was started."""
-
-
-def brought(outcome: Plan | Placement) -> Brought | None:
-    if isinstance(outcome, Plan):
-        return outcome.rendering.setup if outcome.rendering else None
-    return outcome.setup
-
-
-class Place(Launcher, Protocol):
+class Host(Protocol):
     """Where the next agent will run. It is found before the source is stopped, which hides its pane."""
 
     @property
@@ -108,6 +117,36 @@ class Place(Launcher, Protocol):
 
     def held(self) -> AbstractContextManager[None]:
         """Keeps it from closing with the source."""
+
+    def start(self, command: Command) -> None:
+        """Raises a SegueError if nothing was started."""
+
+
+class Witness:
+    """Whoever asked for a handoff, who is asked and told between its steps."""
+
+    def still_wants(self) -> bool:
+        """Once the session is placed, and before anything is done that cannot be taken back."""
+        return True
+
+    def stopping(self) -> None:
+        """The source's agent is about to be signalled."""
+
+    def stopped(self, source: Status | None) -> None:
+        """With the source as that left it; None if the agent did not stop."""
+
+    def starting(self, placement: Placement | None) -> bool:
+        """Whether to start the target. There is no placement where the source itself goes on."""
+        return True
+
+
+NOBODY = Witness()
+
+
+def brought(outcome: Plan | Placement) -> Brought | None:
+    if isinstance(outcome, Plan):
+        return outcome.rendering.setup if outcome.rendering else None
+    return outcome.setup
 
 
 def as_json(outcome: Plan | Placement, warnings: list[str]) -> dict[str, Any]:

@@ -8,14 +8,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes, programs
 from watcher.handoff.context import Context
-from watcher.home import journal
-from watcher.sessions.evidence import owner_of
+from watcher.handoff.steps import NOBODY, Witness
 from watcher.sessions.state import Status
 
 _PATIENCE = 5 if sys.platform == "win32" else 15  # seconds. Ctrl-C, unlike SIGTERM, may only cancel a turn
@@ -33,41 +30,43 @@ class StillRunningError(NotStoppedError):
         self.name, self.owner = name, owner
 
 
-def intent(status: Status, task: str) -> journal.Entry:
-    """Says when Segue closed the session's agent by itself, which the store would put down to the person."""
-    return replace(journal.about(status, "stopping", task, time.time()), unattended=True)
-
-
-def stop(context: Context, status: Status) -> bool:
-    """False if nothing had the session open. Only a proven owner is stopped, and it is asked, never killed."""
-    name = context.catalog.name(status.label)
-    owner = owner_of(status, context.catalog)
+def stop(context: Context, status: Status, witness: Witness = NOBODY) -> Status | None:
+    """The session afterwards; None if nothing had it open. Only a proven owner is stopped, and it is only asked."""
+    name, owner = context.catalog.name(status.label), context.owner(status)
     if owner is None:
-        return False
+        return None
     if not owner.sole:
         raise _not_stoppable(owner, name)
-    if owner.stop_with:
-        _stop_supervised(context, status, owner.stop_with, name)
-        return True
     agent = context.catalog.agent(status.label)
-    interface = agent.interface_of(owner.pid) if agent.interface_of else None
-    if interface and (identity := processes.identity(interface)):
-        end(Owner(interface, identity, sole=True), name)
-    end(owner, name)
-    return True
+    witness.stopping()
+    try:
+        if owner.stop_with:
+            _stop_supervised(context, status, owner.stop_with, name)
+        else:
+            interface = agent.interface_of(owner.pid) if agent.interface_of and not context.child else None
+            if interface and (identity := processes.identity(interface)):
+                end(context, Owner(interface, identity, sole=True), name)
+            end(context, owner, name)
+    except SegueError:
+        witness.stopped(None)
+        raise
+    witness.stopped(ended := context.again(status))
+    return ended
 
 
 def _stop_supervised(context: Context, status: Status, arguments: tuple[str, ...], name: str) -> None:
     """The proof is that nothing owns the session afterwards, not even a supervisor about to start it again."""
     programs.run(status.ref.store, arguments, seconds=_PATIENCE)
-    if not _comes_true(lambda: owner_of(status, context.catalog) is None):
+    if not _comes_true(lambda: context.owner(status) is None):
         command = shlex.join((*status.ref.store.command, *arguments))
         raise NotStoppedError(f"{name} keeps that session in the background.", f"Stop it with `{command}`.")
 
 
-def end(owner: Owner, name: str) -> None:
+def end(context: Context, owner: Owner, name: str) -> None:
     """Returns once the process is gone."""
-    if _alive(owner) and not (_ask_to_end(owner.pid, name) and _ends(owner)) and _alive(owner):
+    if context.child and context.child.pid == owner.pid:
+        context.child.end()
+    elif _alive(owner) and not (_ask_to_end(owner.pid, name) and _ends(owner)) and _alive(owner):
         raise StillRunningError(name, owner)
 
 

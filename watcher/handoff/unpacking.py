@@ -31,7 +31,7 @@ from watcher.handoff.context import Context
 from watcher.handoff.packing import is_here, omissions
 from watcher.handoff.plan import choose_store, project_folder, rendered, target_cautions
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Draft, Order, Placement, Plan
+from watcher.handoff.steps import Draft, Placement, Plan, Terms
 from watcher.home import paths
 from watcher.home.records import Side
 
@@ -48,17 +48,17 @@ class Unpacking(Struct, frozen=True):
     patch: Path | None  # where it keeps the changes that it does not apply
 
 
-def plan_unpacking(context: Context, bundle: Bundle, order: Order, *, apply: bool) -> Unpacking | Refusal:
+def plan_unpacking(context: Context, bundle: Bundle, terms: Terms, *, apply: bool) -> Unpacking | Refusal:
     """Carried out, the plan applies and places, or does neither."""
     work = bundle.work or Work(None, None)
-    store = choose_store(context, None, order)
+    store = choose_store(context, None, terms)
     if not isinstance(store, Store):
         return store
-    chosen = project_folder(order.cwd or ".", None)
+    chosen = project_folder(terms.cwd or ".", None)
     if not isinstance(chosen, str):
         return chosen
     source, session = _conversation(context, bundle)
-    cwd = os.path.realpath(str(session.cwd)) if not order.cwd and is_here(session.cwd) else chosen
+    cwd = os.path.realpath(str(session.cwd)) if not terms.cwd and is_here(session.cwd) else chosen
     repository = _repository(context, cwd, needed=apply) if bundle.work else None
     if repository:
         apply_changes.refuse_escapes(repository, work)
@@ -74,10 +74,10 @@ def plan_unpacking(context: Context, bundle: Bundle, order: Order, *, apply: boo
         target=target,
         store=store,
         occasion=Occasion(source.name, bundle.stop, None),
-        budget=budgets.wanted(context, store, model, order),
+        budget=budgets.wanted(context, store, model, terms),
         model=model,
-        fidelity=order.fidelity,
-        masker=Masker() if context.masks(order.mask) else None,
+        fidelity=terms.content.fidelity,
+        masker=Masker() if context.masks(terms.content.mask) else None,
         observed=_as_packed(bundle, repository, changes if patch else ()),
     )
 
@@ -96,7 +96,7 @@ def plan_unpacking(context: Context, bundle: Bundle, order: Order, *, apply: boo
     handoff = recording.blank(Side("bundle", "", os.urandom(5).hex(), None), request, str(session.cwd))
     cautions = (*target_cautions(context, store, None), *collisions.in_folder(context, handoff.cwd))
     plan = Plan(
-        order=replace(order, to=store.label),
+        terms=replace(terms, to=store.label),
         source=None,
         draft=Draft(session, request),
         handoff=handoff,

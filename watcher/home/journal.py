@@ -35,7 +35,7 @@ Kind = Literal[
     "gave-up",  # Segue will do nothing more about this ending, for `reason`
     Inner,
 ]
-_INNER = get_args(Inner)
+INNER = get_args(Inner)
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -47,7 +47,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cwd: str | None = None
     title: str = ""
     to: str = ""  # a store's label
-    became: str = ""  # the key of the session in which the task went on
+    became: str = ""  # the key of the session in which the task went on; or the mark that stopping left
     reason: str = ""  # a word, such as `usage-limit`; never text from a conversation
     detail: str = ""  # Segue's own sentence, where a word does not say enough
     until: float | None = None
@@ -115,7 +115,7 @@ _ENTRY = msgspec.json.Decoder(Entry)
 def add(entry: Entry) -> bool:
     """False if the same thing has been said of the same ending before."""
     # What can be said again is told apart by its time.
-    moments = dict.fromkeys(("handoff", "undone", *_INNER), entry.at) | {
+    moments = dict.fromkeys(("handoff", "undone", *INNER), entry.at) | {
         "countdown": entry.until,
         "deferred": entry.until,
         "left-open": None,
@@ -135,7 +135,7 @@ def numbered(
     for number, text in Records().journal(after, since, task):
         with suppress(msgspec.DecodeError, TypeError):
             found.append((number, _ENTRY.decode(text)))
-    return [(number, entry) for number, entry in found if inner or entry.kind not in _INNER]
+    return [(number, entry) for number, entry in found if inner or entry.kind not in INNER]
 
 
 def entries(*, since: float = 0, task: str | None = None, inner: bool = False) -> list[Entry]:

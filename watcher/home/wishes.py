@@ -1,4 +1,4 @@
-"""The person's wishes to have a session handed over when its turn ends."""
+"""The person's wishes to have a session handed off when its turn ends."""
 
 import time
 

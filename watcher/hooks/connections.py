@@ -92,8 +92,10 @@ def connection(agent: Agent, store: Store) -> Connection:
     return Connection(store.label, state, hooks.place, hooks.notice, todo)
 
 
-def available(catalog: Catalog) -> list[Connection]:
-    """Of each account whose agent has a hook, and is installed here or connected."""
+def available(catalog: Catalog, names: Sequence[str] = ()) -> list[Connection]:
+    """Of the named agents' accounts; or else of each whose agent has a hook, and is installed here or connected."""
+    if names:
+        return [connection(catalog.agent(store.agent), store) for store in chosen_stores(catalog, names)]
     found = []
     for store in catalog.stores():
         with suppress(Exception):  # one agent's trouble must not hide the others; naming it shows the error

@@ -1,14 +1,14 @@
 """What a run needs from whoever has the terminal, and what it tells them."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol, cast
 
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    from watcher.handoff.cautions import Caution
     from watcher.handoff.refusals import Refusal
     from watcher.sessions.state import Status
+    from watcher.tasks.engine import Told
 
 Kind = Literal["started", "interrupted", "failed", "deferred", "handoff", "resumed", "finished", "gave-up"]
 
@@ -23,9 +23,24 @@ class Event(Struct, frozen=True, kw_only=True):
     reason: str = ""  # one word
     detail: str = ""  # a sentence
     until: float | None = None
-    cautions: "tuple[Caution, ...]" = ()
     answer: str = ""
     denied: tuple[str, ...] = ()
+    told: "Told | None" = None  # where the engine did it
+
+    @classmethod
+    def of(cls, told: "Told", denied: tuple[str, ...]) -> "Event":
+        entry = told.entry
+        return cls(
+            kind=cast("Kind", entry.kind),
+            label=entry.agent,
+            status=told.source,
+            to=entry.to,
+            reason=entry.reason,
+            detail=entry.detail,
+            until=entry.until,
+            denied=denied,
+            told=told,
+        )
 
 
 class Process(Protocol):

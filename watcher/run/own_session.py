@@ -86,6 +86,17 @@ class OwnSession:
         self._latest = found or self._latest
         return found
 
+    def again(self, status: Status, *, alive: bool) -> Status | None:
+        """One of its sessions. Once the process has ended, another may have opened that."""
+        ref, identity = self._ref(status.ref.id), processes.identity(self._pid) if alive else None
+        owner = (
+            Owner(self._pid, identity, sole=self.sure)
+            if identity
+            else evidence.owner_of(status, self._catalog)
+        )
+        counts = identity or (owner and (owner.sole or owner.unknown))
+        return self._status(ref, owner if counts else None) if ref else None
+
     def is_news(self, status: Status) -> bool:
         """An ending from before this process is not its doing."""
         return status.updated_at > self._started - _CLOCK

@@ -1,37 +1,34 @@
-"""Watching a run's agent, and going on in the next when it is cut off."""
+"""`segue run` as a driver of the engine: it watches one child, and is the host of the next."""
 
 import os
 import signal
-import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from converters.agents.launching import reporting
 from converters.errors import SegueError
 from watcher.core import Core
-from watcher.handoff import commands, stop
-from watcher.handoff.steps import Order
-from watcher.home import journal, launches
+from watcher.handoff import conversations, refusals
+from watcher.handoff.plan import has_moved_on
+from watcher.handoff.steps import Command, Placement
+from watcher.handoff.undo import undo
+from watcher.home import journal, launches, runs
 from watcher.run import turns
 from watcher.run.first import First, Wish
 from watcher.run.front import Event, Front, Process
-from watcher.run.handoffs import GiveUpError, Move, Mover
-from watcher.run.next_agent import Step
 from watcher.run.own_session import OwnSession, agents_processes
-from watcher.run.progress import Progress
 from watcher.sessions.state import Status
-from watcher.settings import standing_order
 from watcher.settings.catalog import Catalog
+from watcher.tasks import engine, policy
+from watcher.tasks.engine import Told
 
 _TICK = 0.5  # seconds
 _IDLE_SHARE = 50  # a look at the store is followed by this many times its length of rest
 _LONGEST_REST = 5
-_TO_START = 120  # seconds for a target to take up its prompt; OpenCode alone can need 80
-_TO_WAKE = 180  # seconds after its reset for an agent that goes on by itself
 _BY_THE_PERSON = (0, 130, -signal.SIGINT)
 _UNSURE = "Segue could not tell which session was this agent's, so it did nothing."
 
@@ -42,235 +39,285 @@ class _Turn(Struct):
     label: str
     process: Process
     own: OwnSession
-    move: Move | None = None  # None for the first
+    source: Status | None = None  # the ending that it was started for, until it writes to its session
     status: Status | None = None
     unreadable: str = ""  # why the last look failed
-    began: bool = False  # it has written to its session
-    counted_to: float = 0  # the time up to which its messages have been counted
     awaited: bool = False  # Segue set it to work, and has not yet seen that finish
-    taken_up: str = ""  # the last ending that has been counted and told
-    # An ending that is not acted on, and the time at which to think again.
-    left: tuple[str, float] = ("", 0)
+    closed: bool = False  # by Segue
+    left: tuple[str, float] = ("", 0)  # an ending that the engine has seen, and when it is to look again
+
+
+class _CancelledError(Exception):
+    """The person, or whatever started the run, has asked it to end."""
 
 
 class Supervisor:
+    """The engine's `Driver`, its `Host`, and the `Child` of its context."""
+
     def __init__(self, catalog: Catalog, wish: Wish, front: Front, folder: Path) -> None:
-        self._catalog, self._wish, self._front, self._folder = catalog, wish, front, folder
-        self._env: Mapping[str, str] = catalog.env
-        self._rules = rules = catalog.settings.auto
-        self._progress = Progress(self._env, front, folder)
-        named = (*(rules.to if wish.then is None else wish.then), wish.agent)
-        agents = list(dict.fromkeys(map(self._label, named)))
-        order = Order(unattended=True, allow=wish.allow or rules.allow, headless=wish.headless)
-        self._mover = Mover(self._env, front, self._progress, agents, order, rules)
+        self._catalog, self._front, self._folder, self.headless = catalog, front, folder, wish.headless
+        self._policy = policy.of_run(
+            catalog.settings.auto, wish.agent, wish.then, wish.allow, headless=wish.headless
+        )
+        self._turns: list[_Turn] = []
+        self._told: dict[object, Told] = {}  # in order, each once
+        self._claimed: tuple[frozenset[str], frozenset[int]] | None = None
+        self._denied: list[str] = []
+
+    @property
+    def _turn(self) -> _Turn:
+        return self._turns[-1]
+
+    @property
+    def _last_told(self) -> Told | None:
+        return next(reversed(self._told.values()), None)
 
     def run(self, first: First, process: Process) -> int:
         """Returns the exit status, negative for a signal."""
-        turn = self._turn(first.store.label, process, first.session, os.getcwd())  # noqa: PTH109
-        while True:
-            try:
-                move = self._see_through(turn)
-                if move is None:
-                    return self._conclude(turn)
-                turn = self._start(move)
-            except GiveUpError as error:
-                self._give_up(turn, error.reason, error.detail)
-                return 130 if error.reason == "cancelled" else 1
-            except SegueError as error:
-                self._give_up(turn, "error", str(error))
-                return 1
+        self._begin(first.store.label, process, first.session, os.getcwd())  # noqa: PTH109
+        try:
+            while self._see_through(self._turn):
+                pass
+            return self._conclude(self._turn)
+        except _CancelledError:
+            self._give_up("cancelled", "The run was told to end.")
+            return 130
+        except SegueError as error:
+            self._give_up("error", str(error))
+            return 1
 
-    def _label(self, given: str) -> str:
-        with suppress(SegueError):  # it is passed over when its turn comes, with the reason
-            return self._catalog.store(given).label
-        return given
-
-    def _turn(self, label: str, process: Process, session: str | None, cwd: str) -> _Turn:
+    def _begin(
+        self, label: str, process: Process, session: str | None, cwd: str, source: Status | None = None
+    ) -> None:
         store = self._catalog.store(label)
         own = OwnSession(self._catalog, store, process.pid, session, cwd, self._folder, process.started)
-        return _Turn(label, process, own, counted_to=process.started, awaited=self._wish.headless)
+        self._turns.append(_Turn(label, process, own, source, awaited=source is not None))
 
-    def _start(self, move: Move) -> _Turn:
-        while True:
-            if self._front.told_to_end:  # while the session was being placed
-                self._mover.take_back(move)
-                raise GiveUpError("cancelled", "The run was told to end.")
-            command, store = move.command, self._catalog.store(move.label)
-            env = command.env | reporting(self._catalog.agent(move.label), store, command.cwd, self._folder)
-            try:
-                process = self._front.start(command.argv, command.cwd, env)
-                break
-            except SegueError as error:
-                move = self._mover.instead_of(move, error.problem)
-        if command.name:
-            launches.running(launches.file_of(command.name), process.pid)
-        if move.placement:  # it may take a second, and only the target's picker needs it
-            threading.Thread(target=commands.register, args=(move.placement,), daemon=True).start()
-        turn = self._turn(move.label, process, move.session, command.cwd)
-        turn.move, turn.awaited = move, True
-        return turn
-
-    def _see_through(self, turn: _Turn) -> Move | None:
-        """Returns once the agent has ended, or been ended: with the next, if the task goes on."""
+    def _see_through(self, turn: _Turn) -> bool:
+        """Returns once the agent has ended: with whether another has been started."""
         next_look = 0.0
         while (code := turn.process.wait(_TICK)) is None:
             turn.own.watch_rivals()
-            if time.monotonic() < next_look or self._front.told_to_end:
-                continue
-            spent = time.process_time()
-            self._look(turn, alive=True)
-            rest = min((time.process_time() - spent) * _IDLE_SHARE, _LONGEST_REST)
-            next_look = time.monotonic() + rest - _TICK
-            if turn.move and turn.move.session and not turn.began:
-                if time.time() - turn.process.started > _TO_START and not turn.unreadable:
-                    turn.process.end(agents_processes(turn.process.pid))
-                    return self._after_no_start(turn, turn.move, f"did not start within {_TO_START} seconds")
-            elif (status := turn.status) and (step := self._step_while_open(turn, status)):
-                with suppress(SegueError), Core(self._env) as core:
-                    journal.add(stop.intent(status, core.lineage.task(status.key)))
-                turn.process.end(agents_processes(turn.process.pid))
-                return self._mover.prepare(status, str(status.reason), step)
-        return self._after_exit(turn, code)
+            if time.monotonic() >= next_look and not self._front.told_to_end:
+                spent = time.process_time()
+                self._look(turn)
+                next_look = (
+                    time.monotonic() + min((time.process_time() - spent) * _IDLE_SHARE, _LONGEST_REST) - _TICK
+                )
+                self._step_while_open(turn)
+            if turn is not self._turn:
+                return True
+        self._look(turn)
+        ending = self._ending(turn)
+        if not (ending and turn.closed):
+            has_seen = turn.status is not None and turn.status.mark == turn.left[0]
+            if (
+                not ending
+                or self._front.told_to_end
+                or (not self.headless and (code in _BY_THE_PERSON or has_seen))
+            ):
+                return False
+        while (wait := engine.step(ending, self._policy, self)) is not None and turn is self._turn:
+            self._wait_beside(ending, wait)
+        return turn is not self._turn
 
-    def _look(self, turn: _Turn, *, alive: bool) -> None:
+    def _ending(self, turn: _Turn) -> Status | None:
+        """What the engine is to look at: an interruption, or the one that this agent has yet to take up."""
+        if turn.status:
+            return turn.status if turn.closed or turn.status.state == "interrupted" else None
+        return None if turn.unreadable else turn.source
+
+    def _step_while_open(self, turn: _Turn) -> None:
+        """Nothing that goes wrong here ends an agent that the person has."""
+        ending = self._ending(turn)
+        if (
+            not ending
+            or not (turn.own.sure or turn.source)
+            or (ending.mark == turn.left[0] and time.time() < turn.left[1])
+        ):
+            return
         try:
-            status = turn.own.look(alive=alive)
+            wait = engine.step(ending, self._policy, self)
+        except SegueError as error:
+            self._give_up("error", str(error))
+            wait = None
+        if turn.process.wait(0) is None:
+            turn.left = ending.mark, float("inf") if wait is None else time.time() + wait
+            if self.headless and self._has_given_up():  # nobody would ever close it
+                self.end()
+
+    def _wait_beside(self, ending: Status, seconds: float) -> None:
+        """With no agent running. The person may take the session up in another terminal meanwhile."""
+        with self.core() as core:
+            before = core.again(ending)
+        if not self._front.count_down(time.time() + seconds):
+            raise _CancelledError
+        with self.core() as core:
+            now = core.again(ending)
+        if now.active or has_moved_on(before, now):
+            raise SegueError(self._front.problem(refusals.MovedOn(now)), "")
+
+    def _look(self, turn: _Turn) -> None:
+        try:
+            status = turn.own.look(alive=turn.process.wait(0) is None)
         except Exception as error:  # a bad file or a plug-in's fault must not cost the person their agent
             turn.status, turn.unreadable = None, str(error) or repr(error)
             return
         turn.unreadable = ""
-        keys = [f"{turn.label}:{one}" for one in turn.own.ids]
-        self._progress.claim([*keys, status.key] if status else keys, turn.own.pids)
-        unchanged = status and turn.move and status.mark == turn.move.source.mark
+        self._claim(*([status.key] if status else ()))
+        unchanged = status and turn.source and status.mark == turn.source.mark
         if status is None or status.state == "ready" or unchanged or not turn.own.is_news(status):
             turn.status = None
             return
-        turn.status, turn.began = status, True
-        if status.state == "finished" and not self._wish.headless:
+        turn.status, turn.source = status, None
+        if status.state == "finished" and not self.headless:
             # The journal is not told of each turn that the person asked for and is watching.
-            listener = self._progress if turn.awaited else self._front
-            listener.tell(Event(kind="finished", label=turn.label, status=status))
+            (self._record if turn.awaited else self._front.tell)(
+                Event(kind="finished", label=turn.label, status=status)
+            )
             turn.awaited = False
 
-    def _step_while_open(self, turn: _Turn, status: Status) -> Step | None:
-        """Nothing that goes wrong here ends the agent."""
-        is_left = status.mark == turn.left[0] and time.time() < turn.left[1]
-        if not turn.own.sure or status.state != "interrupted" or is_left:
-            return None
-        turn.left = status.mark, float("inf")
-        try:
-            if not self._takes_up(turn, status):
-                return None
-            step = self._mover.choose(status, str(status.reason))
-        except GiveUpError as error:
-            if self._wish.headless:  # nobody would ever close it
-                turn.process.end(agents_processes(turn.process.pid))
-                raise
-            self._give_up(turn, error.reason, error.detail)
-            return None
-        except SegueError as error:
-            self._give_up(turn, "error", str(error))
-            return None
-        if step.label == turn.label and status.may_wake and time.time() < step.at + _TO_WAKE:
-            self._mover.tell_of_wait(status, step)
-            turn.left, turn.awaited = (status.mark, step.at + _TO_WAKE), True
-            return None
-        self._look(turn, alive=True)  # choosing took a moment, in which the person may have typed
-        still = turn.own.sure and turn.status and turn.status.mark == status.mark and not turn.status.active
-        if not still:
-            turn.left = "", 0
-        return step if still else None
+    def _claim(self, *more: str) -> None:
+        """So that a standing order leaves them alone. What the engine has taken up stays claimed."""
+        turn, told = self._turn, self._told.values()
+        placed = (one.result.ref.key for one in told if isinstance(one.result, Placement) and one.result.ref)
+        keys = {
+            *more,
+            *placed,
+            *(one.source.key for one in told),
+            *(f"{turn.label}:{one}" for one in turn.own.ids),
+        }
+        if (wanted := (frozenset(keys), frozenset(turn.own.pids))) != self._claimed:
+            with suppress(SegueError):  # the handoff's own lock and record still keep a second agent off
+                runs.claim(self._folder, *wanted)
+                self._claimed = wanted
 
-    def _after_exit(self, turn: _Turn, code: int) -> Move | None:
-        self._look(turn, alive=False)
-        if self._front.told_to_end or (code in _BY_THE_PERSON and not self._wish.headless):
-            return None
-        if turn.move and not turn.began and not turn.unreadable:
-            if self._catalog.agent(turn.label).seeded_only and time.time() - turn.process.started > _TO_START:
-                return None  # it has no store to show what it did
-            return self._after_no_start(turn, turn.move, f"ended with status {code} before it began")
-        status = turn.status
-        if status is None or status.state != "interrupted":
-            return None
-        if status.mark == turn.left[0] and not self._wish.headless:
-            return None  # the person has seen it, and closed the agent
-        return self._mover.prepare(status, str(status.reason)) if self._takes_up(turn, status) else None
-
-    def _after_no_start(self, turn: _Turn, move: Move, what: str) -> Move:
-        turn.status = move.source
-        return self._mover.instead_of(move, f"{self._catalog.name(turn.label)} {what}.")
-
-    def _takes_up(self, turn: _Turn, status: Status) -> bool:
-        """Whether an interruption is one to act on. If so, it is counted and told, once."""
-        if status.mark == turn.taken_up:
-            return True
-        progress, reason = self._progress, str(status.reason)
-        if reason == "cancelled" or self._is_ignored(status):
-            return False
-        done = turns.since(turn.counted_to, status, self._catalog.agent(turn.label))
-        set_going = turn.move is not None and turn.awaited and not done.person_spoke
-        at_once, shrinks = set_going and not done.model_replied, set_going and self._mover.can_shrink(status)
-        if reason not in self._rules.reasons and not (at_once or shrinks):
-            return False
-        turn.counted_to, turn.taken_up = time.time(), status.mark
-        if done.person_spoke:
-            progress.start_afresh()
-        progress.fruitless = 0 if done.model_replied else progress.fruitless + (not shrinks)
-        progress.denied += done.denied
-        progress.keep(status.key)
-        if reason == "usage-limit":
-            progress.note_limit(status)
-        elif at_once and not shrinks:
-            progress.failed.add(turn.label)
-        progress.tell(
-            Event(kind="interrupted", label=turn.label, status=status, reason=reason, until=status.resets_at)
-        )
-        return True
-
-    def _is_ignored(self, status: Status) -> bool:
-        """A run that names no agents of its own acts on the settings, and so heeds their projects."""
-        if self._wish.then is not None or self._wish.headless:
-            return False
-        with Core(self._env) as core:
-            return core.mutes().ignores(status) or not standing_order.covers(core.catalog, status.cwd)
+    def _has_given_up(self) -> bool:
+        return self._last_told is not None and self._last_told.entry.kind == "gave-up"
 
     def _conclude(self, turn: _Turn) -> int:
-        code, status = turn.process.wait(None) or 0, turn.status
-        if not self._wish.headless:
+        code, status, name = turn.process.wait(None) or 0, turn.status, self._catalog.name(turn.label)
+        if self._has_given_up() and (self.headless or turn.closed or not turn.left[0]):
+            return 1
+        if not self.headless:
             if turn.own.doubted:
                 self._front.tell(Event(kind="gave-up", label=turn.label, reason="unsure", detail=_UNSURE))
             return code
-        if status:
-            done = turns.since(turn.counted_to, status, self._catalog.agent(turn.label), whole=True)
-            self._progress.denied += done.denied
-            if status.state == "finished" and done.model_replied:
-                with Core(self._env) as core:
-                    answer, denied = core.masked(status, done.answer), tuple(self._progress.denied)
-                self._progress.tell(
+        if status and status.state == "finished":
+            done = turns.since(turn.process.started, status, self._catalog.agent(turn.label), whole=True)
+            if done.model_replied:
+                with self.core() as core:
+                    answer = conversations.masked(core, status, done.answer)
+                denied = (*self._denied, *done.denied)
+                self._record(
                     Event(kind="finished", label=turn.label, status=status, answer=answer, denied=denied)
                 )
                 return 0
         if self._front.told_to_end:
-            raise GiveUpError("cancelled", "The run was told to end.")
-        name = self._catalog.name(turn.label)
+            raise _CancelledError
         if turn.unreadable:
-            raise GiveUpError("unsure", f"Segue cannot read {name}'s session. {turn.unreadable}")
-        if status is None:
-            raise GiveUpError(
+            self._give_up("unsure", f"Segue cannot read {name}'s session. {turn.unreadable}")
+        elif status is None:
+            self._give_up(
                 "unsure", f"{name} ended with status {code}, and Segue found no turn of it in the store."
             )
-        raise GiveUpError(status.reason or "unfinished", f"{name} ended before it had finished the task.")
+        else:
+            self._give_up(status.reason or "unfinished", f"{name} ended before it had finished the task.")
+        return 1
 
-    def _give_up(self, turn: _Turn, reason: str, detail: str) -> None:
+    def _denied_so_far(self) -> tuple[str, ...]:
+        turn = self._turn
+        if self.headless and turn.status:
+            with suppress(SegueError):
+                return (
+                    *self._denied,
+                    *turns.since(turn.process.started, turn.status, self._catalog.agent(turn.label)).denied,
+                )
+        return tuple(self._denied)
+
+    def _give_up(self, reason: str, detail: str) -> None:
+        turn = self._turn
         turn.awaited = False
-        denied = tuple(self._progress.denied) if self._wish.headless else ()
-        self._progress.tell(
-            Event(
-                kind="gave-up",
-                label=turn.label,
-                status=turn.status,
-                reason=reason,
-                detail=detail,
-                denied=denied,
-            )
+        event = Event(
+            kind="gave-up", label=turn.label, status=turn.status or turn.source, reason=reason, detail=detail
         )
+        self._record(replace(event, denied=self._denied_so_far()))
+
+    def _record(self, event: Event) -> None:
+        self._front.tell(event)
+        if event.status and event.kind != "started":
+            with suppress(SegueError), self.core() as core:
+                entry = journal.about(
+                    event.status, event.kind, core.lineage.task(event.status.key), time.time()
+                )
+                journal.add(replace(entry, reason=event.reason, detail=event.detail, unattended=True))
+
+    # As the driver
+
+    def core(self) -> Core:
+        core = Core(self._catalog.env)
+        core.child = self
+        return core
+
+    def host(self, _core: Core, _source: Status, _task: str, /) -> "Supervisor":
+        return self
+
+    def still_wants(self, source: Status, /) -> bool:
+        turn = self._turn
+        if turn.process.wait(0) is None and not self._front.told_to_end:
+            self._look(turn)  # the person may have gone on to another session
+            return turn.own.sure and turn.status is not None and turn.status.key == source.key
+        return not self._front.told_to_end
+
+    def tell(self, told: Told, /) -> None:
+        entry = told.entry
+        name = entry.kind, entry.mark, entry.to, entry.until
+        if entry.kind in journal.INNER or name in self._told:
+            return
+        self._told[name] = told
+        self._claim()
+        self._turn.awaited = entry.kind != "gave-up"
+        self._front.tell(Event.of(told, self._denied_so_far() if entry.kind == "gave-up" else ()))
+
+    # As the host
+
+    def held(self) -> nullcontext[None]:
+        return nullcontext()
+
+    def start(self, command: Command) -> None:
+        """The engine has just told which session that opens."""
+        told = self._last_told
+        assert told
+        label, placement = told.entry.to, told.result if isinstance(told.result, Placement) else None
+        if self._front.told_to_end:  # while the source was being stopped
+            if placement:
+                launches.withdraw(placement.handoff.id)
+                with self.core() as core:
+                    undo(core, placement.handoff.id, by_person=False)
+            raise _CancelledError
+        self._denied = list(self._denied_so_far())
+        notes = reporting(self._catalog.agent(label), self._catalog.store(label), command.cwd, self._folder)
+        process = self._front.start(command.argv, command.cwd, command.env | notes)
+        if command.name:
+            launches.running(launches.file_of(command.name), process.pid)
+        ref = placement.ref if placement else told.source.ref
+        self._begin(label, process, ref.id if ref else None, command.cwd, told.source)
+
+    # As the child
+
+    @property
+    def pid(self) -> int:
+        return self._turn.process.pid
+
+    def look(self, status: Status) -> Status | None:
+        """An agent that has not yet taken its session up knows less of the ending than the one that met it."""
+        for turn in reversed(self._turns):
+            if turn.label == status.label and status.ref.id in turn.own.ids and not turn.source:
+                return turn.own.again(status, alive=turn.process.wait(0) is None)
+        return None
+
+    def end(self) -> None:
+        turn = self._turn
+        if turn.process.wait(0) is None:
+            turn.closed = True
+            turn.process.end(agents_processes(turn.process.pid))

@@ -11,7 +11,6 @@ from watcher.sessions.state import Status
 
 
 class Turns(Struct, frozen=True):
-    person_spoke: bool
     model_replied: bool
     answer: str  # the last reply's text
     denied: tuple[str, ...]  # the tool of each call that was denied
@@ -24,7 +23,6 @@ def since(moment: float, status: Status, agent: Agent, *, whole: bool = False) -
     new = messages[first:]
     replies = [message for message in new if message.role == "assistant"]
     return Turns(
-        person_spoke=any(message.is_prompt for message in new),
         model_replied=bool(replies),
         answer=next((reply.text for reply in reversed(replies) if reply.text.strip()), ""),
         denied=_denied(new, agent),

@@ -59,6 +59,9 @@ class Catalog:
             return self._added[agent_id]
         raise SegueError(f"There is no agent called {agent_id!r}.", f"Choose from: {', '.join(self.ids)}.")
 
+    def account(self, label: str) -> tuple[Agent, Store]:
+        return self.agent(label), self.store(label)
+
     def name(self, label: str) -> str:
         """For a person: `Claude Code (work)`."""
         agent_id, _, store = label.partition("@")

@@ -5,22 +5,24 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from msgspec.structs import replace
 
-from watcher.daemon.autopilot import decision
-from watcher.daemon.autopilot.decision import (
+from watcher.home.wishes import Wish
+from watcher.settings.shape import Auto
+from watcher.tasks import decision, policy
+from watcher.tasks.decision import (
     Attempt,
     Case,
+    Close,
     CountDown,
     GiveUp,
     GiveWay,
     HandOff,
-    Launch,
     Nothing,
     Option,
+    Relaunch,
     Reopen,
     Wait,
     decide,
 )
-from watcher.settings.shape import Auto
 
 AGENTS = ("a", "b", "c")
 REASONS = ("usage-limit", "overloaded", "auth", "killed", "cancelled")
@@ -39,8 +41,9 @@ HANDS_OFF = ("touched", "supervised", "scripted")
 class Night(RuleBasedStateMachine):
     """One task. `case` is its present ending, or None while an agent works. All that Segue knows is in it."""
 
-    @initialize(order=ORDERS)
-    def evening(self, order):
+    @initialize(order=ORDERS, driver=st.sampled_from(["watch", "run", "wish"]))
+    def evening(self, order, driver):
+        self.driver, self.handoffs = driver, 0
         self.order, self.now, self.since, self.label = order, 1000.0, 1000.0, "a"
         self.case, self.limits, self.spent, self.steps, self.fresh = None, {}, set(), 0, False
         self.running = {"first"}  # the processes that are at work on the task, or may go on with it
@@ -72,6 +75,7 @@ class Night(RuleBasedStateMachine):
             is_open=stoppable or wakes,
             stoppable=stoppable,
             failed_at_once=self.fresh,
+            ended_by_person=reason == "cancelled",
             covered=left_alone != "uncovered",
             **({left_alone: True} if left_alone in HANDS_OFF else {}),
         )
@@ -80,16 +84,24 @@ class Night(RuleBasedStateMachine):
     @rule(person_spoke=st.booleans())
     def the_work_gets_on(self, person_spoke):
         self.spent, self.fresh = set(), False
-        self.steps = 0 if person_spoke else self.steps
+        if person_spoke:
+            self.steps = self.handoffs = 0
 
     @rule(seconds=st.sampled_from([1, 11, 100, 4000]))
     def time_passes(self, seconds):
         self.now += seconds
 
-    @rule(on=st.sampled_from([True, True, False]))
-    def the_order_is_switched(self, on):
-        self.now += 1
-        self.since = (self.since or self.now) if on else None
+    @rule()
+    def the_order_is_given_anew(self):
+        self.since = self.now = self.now + 1
+
+    @property
+    def policy(self):
+        if self.driver == "wish":
+            return policy.of_wish(Wish("a:1", "b", self.since))
+        if self.driver == "run":
+            return policy.of_run(self.order, "a", None, None, headless=False)
+        return policy.of_standing_order(self.order, self.since)
 
     @precondition(lambda self: self.case and self.case.attempt and self.case.attempt.process == "alive")
     @rule(starts=st.booleans())
@@ -102,8 +114,9 @@ class Night(RuleBasedStateMachine):
 
     def facts(self):
         free = {label: until if until > self.now else None for label, until in self.limits.items()}
-        options = tuple(Option(label, free.get(label)) for label in self.order.to)
-        return replace(self.case, options=options, steps=self.steps, spent=frozenset(self.spent))
+        options = tuple(Option(label, free.get(label)) for label in self.policy.rules.to)
+        counts = {"handoffs": self.handoffs, "resumptions": self.steps - self.handoffs}
+        return replace(self.case, options=options, spent=frozenset(self.spent), **counts)
 
     @precondition(lambda self: self.case)
     @rule(killed_before_the_launch=st.booleans(), looks=st.integers(1, 4))
@@ -111,12 +124,14 @@ class Night(RuleBasedStateMachine):
         """Each look starts from the facts alone, as a restarted or a second watcher's would."""
         for _ in range(looks):
             case = self.facts()
-            self.carry_out(case, decide(case, self.order, self.since, self.now), killed_before_the_launch)
+            self.carry_out(case, decide(case, self.policy, self.now), killed_before_the_launch)
 
     def carry_out(self, case, action, killed):
-        if not isinstance(action, Nothing):
-            assert self.since is not None
-            assert case.stopped_at >= self.since
+        if self.policy.once:
+            assert not isinstance(action, Wait | CountDown | Reopen | Close | GiveWay)
+            assert case.reason != "cancelled" or not isinstance(action, HandOff)
+        elif not isinstance(action, Nothing):
+            assert case.stopped_at >= self.policy.since
             assert case.covered
             assert case.reason != "cancelled"
             assert not any(getattr(case, flag) for flag in (*HANDS_OFF, "closed"))
@@ -124,7 +139,8 @@ class Night(RuleBasedStateMachine):
         match action:
             case HandOff() | Reopen():
                 self.go_on(case, getattr(action, "to", case.label), killed)
-            case Launch():
+                self.handoffs += isinstance(action, HandOff) and not self.policy.once
+            case Relaunch():
                 self.running.add(f"launched at {self.now} {len(self.running)}")
                 self.case = replace(case, attempt=Attempt(case.attempt.label, "alive", self.now))
             case GiveWay():
@@ -136,17 +152,23 @@ class Night(RuleBasedStateMachine):
             case CountDown(until):
                 assert until == self.now + self.order.grace_seconds
                 self.case = replace(case, countdown_ends=until)
+            case Close():
+                assert self.policy.owns_agent
+                assert case.stoppable
+                self.running.clear()
+                self.case = replace(case, may_wake=False, is_open=False, stoppable=False)
             case GiveUp():
                 self.case = replace(case, closed=True)
             case Wait(until):
                 assert until > self.now
 
     def go_on(self, case, to, killed):
-        assert to in self.order.to or to == case.label
-        assert to not in self.spent
+        rules, asked = self.policy.rules, self.policy.once
+        assert to in rules.to or to == case.label
+        assert asked or to not in self.spent
         assert self.limits.get(to, 0) <= self.now
-        assert case.failed_at_once or not self.order.grace_seconds or case.countdown_ends <= self.now
-        if case.may_wake:
+        assert asked or case.failed_at_once or not rules.grace_seconds or case.countdown_ends <= self.now
+        if case.may_wake and not asked:
             reset = case.own_limit.free_at
             due_soon = reset + decision.AFTER_RESET <= self.now + 60 * self.order.wait_minutes
             left_to_wake = due_soon and case.stopped_at < reset and self.now < reset + decision.WAKE_PATIENCE
@@ -155,7 +177,7 @@ class Night(RuleBasedStateMachine):
             self.running.clear()
         if not killed:
             self.running.add(f"started at {self.now} {len(self.running)}")
-        self.steps, self.acted = self.steps + 1, self.acted + 1
+        self.steps, self.acted = self.steps + (not asked), self.acted + 1
         attempt = Attempt(to, "none" if killed else "alive", self.now)
         self.case = replace(case, attempt=attempt, may_wake=False, is_open=False, stoppable=False)
 
@@ -163,11 +185,11 @@ class Night(RuleBasedStateMachine):
     def never_two_agents_never_twice_and_never_too_often(self):
         assert len(self.running) <= 1
         assert self.acted <= 1
-        assert self.steps <= self.order.max_handoffs
+        assert (self.steps if self.policy.counts_resets else self.handoffs) <= self.order.max_handoffs
 
 
 TestNight = Night.TestCase
-TestNight.settings = settings(max_examples=300, stateful_step_count=40)
+TestNight.settings = settings(max_examples=600, stateful_step_count=40)
 
 LIMITED = Case(
     label="a",
@@ -182,7 +204,7 @@ BOTH_LIMITED = (Option("b", 7000), Option("c", 5000))
 
 def test_what_it_does_and_not_only_what_it_must_not():
     def does(order=ORDER, now=1000, **facts):
-        return decide(replace(LIMITED, **facts), order, 1, now)
+        return decide(replace(LIMITED, **facts), policy.of_standing_order(order, 1), now)
 
     waiting, counting = replace(ORDER, at_reset=True), replace(ORDER, grace_seconds=10)
     assert does() == HandOff("b")
@@ -205,7 +227,7 @@ def test_what_it_does_and_not_only_what_it_must_not():
     assert does(now=9302, may_wake=True, is_open=True, stoppable=True) == Reopen()
     assert does(may_wake=True) == GiveUp("cannot-stop")
     assert does(scripted=None) == GiveUp("maybe-scripted")
-    assert (does(steps=5), does(steps=6)) == (HandOff("b"), GiveUp("too-many"))
+    assert (does(handoffs=5), does(handoffs=3, resumptions=3)) == (HandOff("b"), GiveUp("too-many"))
     failed = {"label": "b", "reason": "auth", "own_limit": None, "failed_at_once": True}
     assert does(counting, **failed) == HandOff("c")
     assert does(**failed, spent=frozenset("bc")) == GiveUp("no-progress")

@@ -7,38 +7,33 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from converters.errors import SegueError
 from watcher.core import Core
+from watcher.daemon.driver import Hosts, Watching
 from watcher.daemon.listener import Listener, View
 from watcher.home import journal, logs
 from watcher.sessions.state import Status
 from watcher.settings import standing_order
 from watcher.settings.mutes import Mutes
 
-if TYPE_CHECKING:
-    from watcher.daemon.autopilot.actions import Places
-
 log = logging.getLogger("segue")
 
 _LONGEST_WAIT = 300  # seconds; a limit can end sooner than it said
 _AFTER_TROUBLE = 30
-_MOST_STEPS = 40  # for one ending in one go, so that a fault of Segue's cannot become a loop
 
 
 class Autopilot(Listener):
     """While there is no order, it loads nothing."""
 
-    def __init__(self, env: Mapping[str, str], places: "Places") -> None:
-        self._env, self._places = env, places
+    def __init__(self, env: Mapping[str, str], hosts: Hosts) -> None:
+        self._env, self._hosts = env, hosts
         self._view: View | None = None
         self._circumstances: object = None
         self._due: dict[str, float] = {}  # by ending
         self._busy: dict[str, threading.Thread] = {}  # by task
-        self._launched: set[str] = set()
 
     def review(self, view: View) -> float | None:
         self._view, order = view, view.catalog.settings.auto
@@ -61,7 +56,7 @@ class Autopilot(Listener):
         for status in stopped:
             task = view.lineage.task(status.key)
             if self._due.get(status.mark, 0) <= time.time() and task not in self._busy:
-                work = partial(self._handle, status, task, since)
+                work = partial(self._handle, status, task, view, since)
                 self._busy[task] = threading.Thread(target=work, name="autopilot", daemon=True)
                 self._busy[task].start()
         soonest = min(self._due.values(), default=math.inf) - time.time()
@@ -73,13 +68,13 @@ class Autopilot(Listener):
         for thread in list(self._busy.values()):
             thread.join(_AFTER_TROUBLE)
 
-    def _handle(self, status: Status, task: str, since: float) -> None:
+    def _handle(self, status: Status, task: str, view: View, since: float) -> None:
+        from watcher.tasks import engine, policy
+
         wait: float | None = _AFTER_TROUBLE
         try:
-            for _ in range(_MOST_STEPS):
-                if (answer := self._step(status, since)) != 0:
-                    wait = answer
-                    break
+            driver = Watching(self._env, view, self._hosts, self._still_wants)
+            wait = engine.step(status, policy.of_standing_order(view.catalog.settings.auto, since), driver)
         except Exception as error:
             told = error if isinstance(error, SegueError) else logs.where(error)
             log.warning("Autopilot, on %s: %s", status.key, told)
@@ -88,29 +83,15 @@ class Autopilot(Listener):
             self._due[status.mark] = math.inf if wait is None else time.time() + min(wait, _LONGEST_WAIT)
             del self._busy[task]
 
-    def _step(self, seen: Status, since: float) -> float | None:
-        from watcher.daemon.autopilot import cases, decision
-        from watcher.daemon.autopilot.actions import Actions
-
-        view = self._view
-        if view is None or not view.leads:
-            return _AFTER_TROUBLE
+    def _still_wants(self, source: Status) -> bool:
         with Core(self._env) as core:
-            order, now = core.settings.auto, time.time()
-            core.reload_lineage()  # without it, an ending that was handed on would look new
-            gathered = cases.gather(core, seen, view.statuses, now)
-            if gathered.status.state != "interrupted":
-                return _AFTER_TROUBLE
-            in_force = standing_order.is_on(order)
-            action = decision.decide(gathered.case, order, since if in_force else None, now)
-            if not isinstance(action, decision.Nothing | decision.Wait):
-                log.info("Autopilot, on %s: %s", seen.key, action)
-            if gathered.case.supervised:  # `segue run` may end without having dealt with it
-                return min(_AFTER_TROUBLE, cases.note_if_left_open(core, gathered.status, now))
-            wait = Actions(core, gathered, self._places, self._launched).carry_out(action)
-            if wait and isinstance(action, decision.Wait):
-                return min(wait, cases.note_if_left_open(core, gathered.status, now))
-            return wait
+            mutes = core.mutes()
+            muted = mutes.ignores(source) or mutes.hushed_until(source)
+            return (
+                bool(self._view and self._view.leads)
+                and standing_order.is_on(core.settings.auto)
+                and not muted
+            )
 
     def _tell_of_trouble(self, status: Status, task: str, problem: str) -> None:
         entry = replace(journal.about(status, "failed", task, time.time()), reason="error", detail=problem)

@@ -1,28 +1,44 @@
-"""What the autopilot does next about one ending: a pure function of the facts, the order and the time."""
+"""What to do next about one ending: a pure function of the facts, the policy and the time."""
 
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from watcher.settings.shape import Auto
+from watcher.tasks.policy import Policy
 
 AFTER_RESET = 2  # seconds, so that the provider agrees that it has passed
 WAKE_PATIENCE = 300  # seconds after its reset that are left to an agent which goes on by itself
-START_PATIENCE = 90  # seconds for a target that was launched to show its first prompt
+START_PATIENCE = 120  # seconds for a target to take up its prompt; OpenCode alone can need 80
 _RETRY = 60  # seconds before another try, where a reset has passed and the limit still holds
 _STALE = 300  # seconds after which a countdown that was never acted on is given again
 _TOO_LATE = 86400  # seconds without a watcher after which the person has probably moved on
+_NO_LONGER_EXPECTED = 600  # seconds after the turn at whose end they had asked for a handoff
 
-Why = Literal["nowhere", "no-progress", "too-many", "cannot-stop", "maybe-scripted", "agent-gone", "too-late"]
+Why = Literal[
+    "nowhere",
+    "no-progress",
+    "too-many",
+    "cannot-stop",
+    "maybe-scripted",
+    "agent-gone",
+    "too-late",
+    "owner-unknown",
+    "ended-by-person",
+    "supervised",
+    "target-limited",
+]
 
 
 class Option(Struct, frozen=True):
-    """An agent that the order allows, and that is installed."""
+    """An agent that the policy allows."""
 
     label: str
     free_at: float | None = None  # the end of its limit; None if it has none
     reset_known: bool = True  # otherwise `free_at` is only assumed
     has_room: bool = True
+    unusable: Literal["", "ignored", "not-installed"] = ""
 
 
 class Attempt(Struct, frozen=True):
@@ -38,21 +54,24 @@ class Case(Struct, frozen=True, kw_only=True):
     reason: str
     stopped_at: float
     own_limit: Option | None = None  # when the source's own agent has quota again
-    options: tuple[Option, ...] = ()  # in the order's order
+    options: tuple[Option, ...] = ()  # the first choice first
     covered: bool = True  # its project and its agent are neither ignored nor left out of the order
     scripted: bool | None = False  # somebody else's script started it; None where Segue cannot tell
-    supervised: bool = False  # `segue run` looks after it, or the person has asked for a handover
+    supervised: bool = False  # `segue run` looks after it, or the person has asked for a handoff at its end
+    ended_by_person: bool = False
     touched: bool = False  # the person has done something about it since
     agent_gone: bool = False  # it was open in a terminal, and something other than Segue has ended that
     closed: bool = False  # it has been handed on, or given up on
     may_wake: bool = False
     is_open: bool = False  # some process has it, or may have
     stoppable: bool = False
+    owner_unknown: bool = False
     source_only: bool = False  # its agent can be neither stopped nor shown to have stopped for good
     attempt: Attempt | None = None
     failed_at_once: bool = False  # Segue started it, and it stopped with nothing done
     can_shrink: bool = False  # Segue placed and started it, and it overflowed: a smaller one may run
-    steps: int = 0  # that Segue has taken in this task since the person last spoke
+    handoffs: int = 0  # that Segue has made in this task since the person last spoke
+    resumptions: int = 0
     spent: frozenset[str] = frozenset()  # agents that failed, or did nothing, since the task last got on
     countdown_ends: float | None = None
     deferred_until: float = 0  # the end of the latest wait that was announced
@@ -81,8 +100,17 @@ class Reopen(Struct, frozen=True):
     """Go on in the same session."""
 
 
-class Launch(Struct, frozen=True):
+class Relaunch(Struct, frozen=True):
     """Segue was killed between choosing an agent and starting it."""
+
+
+class Close(Struct, frozen=True):
+    """End the agent, so that its terminal can show the wait."""
+
+
+class PassOver(Struct, frozen=True):
+    to: str
+    why: str
 
 
 class GiveWay(Struct, frozen=True):
@@ -93,42 +121,75 @@ class GiveUp(Struct, frozen=True):
     why: Why
 
 
-Action = Nothing | Wait | CountDown | HandOff | Reopen | Launch | GiveWay | GiveUp
+Action = Nothing | Wait | CountDown | HandOff | Reopen | Relaunch | Close | PassOver | GiveWay | GiveUp
 
 
-def decide(case: Case, order: Auto, since: float | None, now: float) -> Action:
-    """`since` is when the order was given; None while it is off."""
-    if since is None or not _is_ours_to_handle(case, order, since):
+def decide(case: Case, policy: Policy, now: float) -> Action:
+    if policy.once:
+        return _as_asked(case, policy.since, now)
+    if not _is_ours_to_handle(case, policy):
         return Nothing()
     too_late = now - max(case.stopped_at, case.deferred_until) > _TOO_LATE
     if case.attempt:
         return Nothing() if too_late else _follow_up(case.attempt, now)
-    if too_late:
-        return GiveUp("too-late")
-    if why := _doubt(case):
+    if why := "too-late" if too_late else _doubt(case):
         return GiveUp(why)
-    step = _next_step(case, order, now)
+    step = _within_the_most(case, policy, now)
+    if isinstance(step, Wait) and policy.owns_agent and case.stoppable and _needs_the_terminal(step, case):
+        return Close()
     if not isinstance(step, HandOff | Reopen):
         return step
-    if case.steps >= order.max_handoffs:
-        return GiveUp("too-many")
     if case.may_wake and not case.stoppable:
         return GiveUp("cannot-stop")
-    if case.failed_at_once or not order.grace_seconds:
+    if case.failed_at_once or not policy.rules.grace_seconds:
         return step
     if case.countdown_ends is None or now - case.countdown_ends > _STALE:
-        return CountDown(now + order.grace_seconds, step)
+        return CountDown(now + policy.rules.grace_seconds, step)
     return Wait(case.countdown_ends) if now < case.countdown_ends else step
 
 
-def _is_ours_to_handle(case: Case, order: Auto, since: float) -> bool:
-    if case.reason == "cancelled" or not (
-        case.reason in order.reasons or case.failed_at_once or case.can_shrink
-    ):
+def _as_asked(case: Case, asked_at: float, now: float) -> Action:
+    if case.closed:
+        return Nothing()
+    if case.attempt:
+        return Relaunch() if case.attempt.process == "none" else Nothing()
+    (target,) = case.options
+    obstacles: dict[Why, bool] = {
+        "ended-by-person": case.ended_by_person,
+        "supervised": case.supervised and case.reason == "usage-limit",
+        "too-late": now - max(asked_at, case.stopped_at) > _NO_LONGER_EXPECTED,
+        "target-limited": target.free_at is not None,
+        "cannot-stop": case.may_wake and not case.stoppable,
+        "owner-unknown": case.owner_unknown,
+    }
+    return next((GiveUp(why) for why, holds in obstacles.items() if holds), HandOff(target.label))
+
+
+def _is_ours_to_handle(case: Case, policy: Policy) -> bool:
+    wanted = case.reason in policy.rules.reasons or case.failed_at_once or case.can_shrink
+    if case.reason == "cancelled" or case.scripted or case.supervised or case.touched or case.closed:
         return False
-    if case.scripted or case.supervised or case.touched or case.closed:
-        return False
-    return case.covered and case.stopped_at >= since
+    return wanted and case.covered and case.stopped_at >= policy.since
+
+
+def _within_the_most(case: Case, policy: Policy, now: float) -> Wait | HandOff | Reopen | PassOver | GiveUp:
+    rules = policy.rules
+    if case.handoffs + case.resumptions * policy.counts_resets < rules.max_handoffs:
+        return _next_step(case, rules, now)
+    step = _next_step(
+        case if policy.counts_resets else replace(case, options=(), can_shrink=False), rules, now
+    )
+    barred = HandOff | Reopen if policy.counts_resets else HandOff | GiveUp
+    return GiveUp("too-many") if isinstance(step, barred) else step
+
+
+def _needs_the_terminal(wait: Wait, case: Case) -> bool:
+    """On a guess, or where it goes on by itself, the agent is better left open."""
+    return (
+        bool(wait.for_reset_of)
+        and not wait.guessed
+        and not (case.may_wake and wait.for_reset_of == case.label)
+    )
 
 
 def _doubt(case: Case) -> Why | None:
@@ -141,16 +202,16 @@ def _doubt(case: Case) -> Why | None:
 
 def _follow_up(attempt: Attempt, now: float) -> Action:
     if attempt.process == "none":
-        return Launch()
+        return Relaunch()
     if attempt.process == "alive" and now - attempt.launched_at < START_PATIENCE:
         return Wait(min(now + 1, attempt.launched_at + START_PATIENCE))
     return GiveWay()
 
 
-def _next_step(case: Case, order: Auto, now: float) -> Wait | HandOff | Reopen | GiveUp:
+def _next_step(case: Case, rules: Auto, now: float) -> Wait | HandOff | Reopen | PassOver | GiveUp:
     if case.can_shrink:
         return HandOff(case.label)
-    near = now + 60 * order.wait_minutes
+    near = now + 60 * rules.wait_minutes
     own = case.own_limit if case.label not in case.spent else None
     if own and own.reset_known and _free_at(own, case) <= near:
         return _at_own_reset(case, own, now)
@@ -159,9 +220,10 @@ def _next_step(case: Case, order: Auto, now: float) -> Wait | HandOff | Reopen |
     options = [o for o in case.options if o.label not in case.spent and (afresh or o.label != case.label)]
     free = [option for option in options if _free_at(option, case) <= now]
     if free:
-        return HandOff(next((option for option in free if option.has_room), free[0]).label)
+        best = next((option for option in free if option.has_room), free[0])
+        return PassOver(best.label, best.unusable) if best.unusable else HandOff(best.label)
     first = min([*filter(None, [own]), *options], key=lambda option: _free_at(option, case), default=None)
-    if first and (order.at_reset or (first.reset_known and _free_at(first, case) <= near)):
+    if first and (rules.at_reset or (first.reset_known and _free_at(first, case) <= near)):
         return _at_own_reset(case, first, now) if first is own else _wait_for(first, case)
     if own and case.may_wake and now < _free_at(own, case) + WAKE_PATIENCE:
         return _at_own_reset(case, own, now)

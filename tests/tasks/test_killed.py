@@ -23,7 +23,7 @@ left = int(sys.argv.pop(1))
 def counts():
     if sys.argv[1] == "run":
         return threading.current_thread() is threading.main_thread() and os.path.exists("stopped")
-    return threading.current_thread().name in ("autopilot", "handover")
+    return threading.current_thread().name in ("autopilot", "turn-end")
 def step(event, args):
     global left
     writes = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR) and "pycache" not in str(args[0])
@@ -47,15 +47,8 @@ def by_request(transcript):
     transcript.reply()
 
 
-LOST = pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="a session that was placed and not yet started is never started",
-)
-
-
 @pytest.mark.parametrize("first_step", range(1, STRIDE + 1))
-@pytest.mark.parametrize("end_turn", [by_the_order, pytest.param(by_request, marks=LOST)])
+@pytest.mark.parametrize("end_turn", [by_the_order, by_request])
 def test_whenever_a_watcher_is_killed_the_task_goes_on_exactly_once(lab, panes, end_turn, first_step):
     """It is started again each time, until it gets through."""
     panes.install("claude", "pi", "qwen")

@@ -1,0 +1,95 @@
+"""Carrying a plan out, in one way whoever asks: place, stop the source, and start the target."""
+
+import threading
+from contextlib import nullcontext
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from converters.errors import SegueError
+from watcher.handoff import commands
+from watcher.handoff.apply import apply
+from watcher.handoff.cautions import Caution, Remark
+from watcher.handoff.context import Context
+from watcher.handoff.plan import plan
+from watcher.handoff.refusals import Refusal
+from watcher.handoff.steps import NOBODY, Command, Host, Placement, Plan, Terms, Witness
+from watcher.home import launches
+from watcher.sessions.state import Status
+
+
+class Carried(Struct, frozen=True):
+    command: Command
+    placement: Placement | None = None  # None where the source itself was opened again
+    later: tuple[Caution, ...] = ()  # those that came up once the target was being started
+    not_started: SegueError | None = None
+
+    @property
+    def cautions(self) -> tuple[Caution, ...]:
+        return (*self.placement.cautions, *self.later) if self.placement else ()
+
+
+def carry(context: Context, planned: Plan, host: Host | None, witness: Witness = NOBODY) -> Carried | Refusal:
+    """With no host, the session is only placed."""
+    with host.held() if host else nullcontext():
+        placement = apply(context, planned, witness)
+        if not isinstance(placement, Placement):
+            return placement
+        if host is None:
+            placement = replace(placement, cautions=(*placement.cautions, *_register(placement)))
+            witness.starting(placement)
+            return Carried(placement.command, placement)
+        later: list[Caution] = []
+        beside = threading.Thread(target=lambda: later.extend(_register(placement)), name="register")
+        beside.start()
+        try:
+            problem = _start(placement.command, placement, host, witness)
+        finally:
+            beside.join()
+    return Carried(placement.command, placement, tuple(later), problem)
+
+
+def hand_off(context: Context, source: Status, terms: Terms, host: Host | None) -> Carried | Refusal:
+    """Both steps, for a caller with nobody to ask between them."""
+    planned = plan(context, source, terms)
+    return carry(context, planned, host) if isinstance(planned, Plan) else planned
+
+
+def reopen(
+    context: Context, source: Status, terms: Terms, host: Host, witness: Witness = NOBODY
+) -> Carried | Refusal:
+    """Go on in the very same session, as after its limit has reset."""
+    with host.held():
+        command = commands.reopening(context, source, terms, witness)
+        return (
+            Carried(command, not_started=_start(command, None, host, witness))
+            if isinstance(command, Command)
+            else command
+        )
+
+
+def _start(command: Command, placement: Placement | None, host: Host, witness: Witness) -> SegueError | None:
+    started = False
+    try:
+        if witness.starting(placement):
+            host.start(command)
+            started = True
+    except SegueError as error:
+        return error
+    finally:
+        if command.name and not started:
+            launches.withdraw(command.name)
+    return None
+
+
+def _register(placement: Placement) -> list[Caution]:
+    """Tell the target's picker, which may take a second."""
+    agent = placement.agent
+    try:
+        if placement.ref and agent.register and not placement.reopened:
+            agent.register(placement.ref, placement.handoff.title)
+    except SegueError as error:
+        return [
+            Remark(f"{agent.name} may not list the session until it has been opened once. {error.problem}")
+        ]
+    return []
