@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tests.lab import wait_until
+from tests.lab.drivers.common import write
 from tests.run.preparing import enter, shell
 from tests.transcripts import Transcript
 from watcher.home import journal
@@ -15,8 +16,9 @@ BOTH = ("--then", "claude@b,claude@c")
 HEADLESS = ("run", "claude", "--headless", "--prompt=Go.")
 UNREADABLE_IN_B = """
 from tray.cli import main
-from watcher.run import own_session, supervisor
-look, supervisor._TO_START = own_session.OwnSession.look, 0
+from watcher.run import own_session
+from watcher.tasks import decision
+look, decision.START_PATIENCE = own_session.OwnSession.look, 3
 own_session.OwnSession.look = lambda own, alive: 1 / 0 if own._store.name else look(own, alive=alive)
 main()
 """
@@ -162,7 +164,49 @@ def test_a_run_that_follows_the_settings_heeds_their_projects(lab, accounts, pro
 
 
 def test_a_target_whose_session_cannot_be_read_is_not_ended_for_that(lab, accounts):
-    accounts.script(a="work limit exit:1", b="work rest:2 done")
+    accounts.script(a="work limit exit:1", b="work rest:5 done")
     done = lab.run([sys.executable, "-c", UNREADABLE_IN_B, *HEADLESS, *BOTH])
     assert (done.returncode, "cannot read" in done.stderr) == (1, True), done.stderr
     assert ("Done in b." in accounts.text("b"), accounts.launches("c")) == (True, [])
+
+
+def test_damaged_records_do_not_stop_a_run(lab, accounts):
+    write(lab.home / ".local/share/segue/records.sqlite", "garbage" * 500)
+    accounts.script(a="work limit exit:1", b="work done")
+    assert headless(lab, *BOTH)[0] == 0
+
+
+def test_an_agent_from_the_settings_that_cannot_start_gives_way(lab, accounts):
+    accounts.settle('[agents.grok]\nname = "Grok"\ncommand = ["grok", "{prompt}"]')
+    write(lab.bin / "grok", "#!/no/such/node\n")
+    (lab.bin / "grok").chmod(0o700)
+    accounts.script(a="work rest:1 limit", b="work done")
+    enter(terminal := shell(lab), "segue run claude --then grok,claude@b")
+    assert "Passing over Grok" in terminal.wait_for("idle in b")
+
+
+def test_an_agent_is_not_closed_for_a_wait_that_leads_nowhere(lab, accounts):
+    (lab.home / ".claude.json").unlink()
+    accounts.script(a="work rest:1 unarmed-limit:60")
+    enter(shell(lab), "segue run claude")
+    wait_until(lambda: ("gave-up", "nowhere") in told())
+    assert accounts.is_alive(accounts.launched("a"))
+
+
+def test_a_session_that_is_opened_elsewhere_during_the_wait_is_the_persons(lab, accounts):
+    accounts.script(a="work rest:1 unarmed-limit:8; keys; work done")
+    run, other = shell(lab), shell(lab)
+    enter(run, "segue run claude")
+    run.wait_for("to go.")
+    enter(other, f"claude --resume {accounts.launched('a')['session']}")
+    run.wait_for("has moved on")
+    assert [accounts.is_alive(launch) for launch in accounts.launches("a")] == [False, True]
+
+
+def test_a_run_ends_if_its_source_was_finished_elsewhere(lab, accounts):
+    accounts.script(a="work limit exit:1; work done", b="touch:started await exit:9")
+    run = lab.spawn(["segue", *HEADLESS, *BOTH])
+    wait_until((lab.project / "started").exists)
+    lab.run(["claude", "--print", "--resume", accounts.launched("a")["session"]], check=True)
+    (lab.project / "go").touch()
+    assert (run.wait(), accounts.launches("c")) == (1, [])

@@ -7,7 +7,7 @@ import click
 from converters.agents.contract import Allow
 from tray.cli import options
 from tray.cli.run_start import MisuseError, start
-from watcher.run.first import Wish
+from watcher.run.first import Asked
 
 
 def _labels(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[str, ...] | None:
@@ -32,12 +32,12 @@ def run(*, as_json: bool, **given: Any) -> None:
     \b
       alias claude='segue run claude --'
     """
-    wish = Wish(**given)
-    if wish.headless and not (wish.prompt or "").strip():
+    asked = Asked(**given)
+    if asked.headless and not (asked.prompt or "").strip():
         raise click.UsageError("--headless needs --prompt.")
-    if as_json and not wish.headless:
+    if as_json and not asked.headless:
         raise click.UsageError("--json needs --headless, since the agent would otherwise have stdout.")
     try:
-        start(wish, as_json=as_json)
+        start(asked, as_json=as_json)
     except MisuseError as error:
         raise click.UsageError(str(error)) from error

@@ -10,7 +10,7 @@ from tray.cli.run_console import Console
 from tray.desktop import foreground
 from watcher.home import runs
 from watcher.run import first
-from watcher.run.first import Wish
+from watcher.run.first import Asked
 from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
 
@@ -25,7 +25,7 @@ def start_if_plain(words: Sequence[str]) -> None:
     """`AGENT -- ARGUMENTS`, as an alias gives it, needs no parser. Importing that is a quarter of the start."""
     if words and not words[0].startswith("-") and list(words[1:2]) in ([], ["--"]):
         try:
-            start(Wish(agent=words[0], arguments=tuple(words[2:])))
+            start(Asked(agent=words[0], arguments=tuple(words[2:])))
         except Exception as error:
             from converters.text import printable
             from tray.cli.output import wrapped
@@ -35,47 +35,47 @@ def start_if_plain(words: Sequence[str]) -> None:
             sys.exit(wrapped(message) if sys.stderr.isatty() else message)
 
 
-def start(wish: Wish, *, as_json: bool = False) -> NoReturn:
+def start(asked: Asked, *, as_json: bool = False) -> NoReturn:
     loaded, problem = settings_file.load(remember=False)
     catalog = Catalog(dict(os.environ), loaded)
-    if _is_left_alone(catalog, wish):
-        plain = first.untouched(catalog, wish)
+    if _is_left_alone(catalog, asked):
+        plain = first.untouched(catalog, asked)
         foreground.become(plain.argv, plain.env)
     if problem:
         from tray.cli.output import warn
 
         warn([str(problem)])
-    foreground.leave_as(_supervise(catalog, wish, as_json=as_json))
+    foreground.leave_as(_supervise(catalog, asked, as_json=as_json))
 
 
-def _is_left_alone(catalog: Catalog, wish: Wish) -> bool:
+def _is_left_alone(catalog: Catalog, asked: Asked) -> bool:
     """A subcommand, or a script's own use of the agent, is none of Segue's business."""
-    errand = first.errand(catalog, wish)
-    asks_more = wish.prompt is not None or wish.allow not in (None, "own")
+    errand = first.errand(catalog, asked)
+    asks_more = asked.prompt is not None or asked.allow not in (None, "own")
     if errand and asks_more:
         raise MisuseError(
             f"{errand} would take the agent out of Segue's hands, so --prompt and --allow cannot go with it."
         )
-    if errand or wish.headless or (os.isatty(0) and os.isatty(1)):
+    if errand or asked.headless or (os.isatty(0) and os.isatty(1)):
         return bool(errand)
     if asks_more:
         raise MisuseError("There is no terminal here. For a script, use --headless with --prompt.")
     return True
 
 
-def _supervise(catalog: Catalog, wish: Wish, *, as_json: bool) -> int:
+def _supervise(catalog: Catalog, asked: Asked, *, as_json: bool) -> int:
     with runs.own_folder() as folder:
-        opening = first.supervised(catalog, wish, folder)
-        console = Console(catalog, folder, headless=wish.headless, as_json=as_json)
+        opening = first.supervised(catalog, asked, folder)
+        console = Console(catalog, folder, headless=asked.headless, as_json=as_json)
         child = console.start(opening.argv, None, opening.env)
         console.started(opening.store.label)
-        if not wish.headless and (status := child.wait(_HEAD_START)) is not None:
+        if not asked.headless and (status := child.wait(_HEAD_START)) is not None:
             return status
         gc.enable()
         try:
             from watcher.run.supervisor import Supervisor
 
-            return Supervisor(catalog, wish, console, folder).run(opening, child)
+            return Supervisor(catalog, asked, console, folder).run(opening, child)
         finally:
             console.close()  # after a fault of Segue's too, the agent keeps the terminal until it ends
             sys.stdout.flush()

@@ -33,10 +33,14 @@ class TurnEnds(Listener):
         """`tell` gets each handoff that was started or has failed, on a thread of its own."""
         self._env, self._hosts, self._tell = env, hosts, tell
         self._threads: dict[tuple[Wish, str], threading.Thread] = {}  # by the ending that each was for
+        self._again: dict[tuple[Wish, str], float] = {}  # when to try once more
 
     def review(self, view: View) -> float | None:
         standing = wishes.standing(view.remembered)
         self._threads = {k: t for k, t in self._threads.items() if t.is_alive() or k[0] in standing.values()}
+        for key in [key for key, due in list(self._again.items()) if due <= view.now]:
+            del self._again[key]
+            self._threads.pop(key, None)
         if not standing or not view.leads:
             return None
         statuses = {status.key: status for status in view.statuses}
@@ -75,8 +79,11 @@ class TurnEnds(Listener):
         driver = Watching(self._env, view, self._hosts, lambda _: self._is_standing(wish), told.append)
         try:
             with locks.exclusively("turn-end"):
-                if self._is_standing(wish) and engine.step(status, policy.of_wish(wish), driver) is None:
+                wait = engine.step(status, policy.of_wish(wish), driver) if self._is_standing(wish) else 0
+                if wait is None:
                     wishes.cancel(wish.session)
+                else:
+                    self._again[wish, status.mark] = view.now + wait
         except Exception as error:
             log.warning("A handoff at a turn's end failed: %s", logs.where(error))
             self._forget(wish)

@@ -15,7 +15,7 @@ from converters.support import programs
 from watcher.settings.catalog import Catalog
 
 
-class Wish(Struct, frozen=True, kw_only=True):
+class Asked(Struct, frozen=True, kw_only=True):
     """What the person asked for. None follows the settings."""
 
     agent: str
@@ -33,42 +33,42 @@ class First(Struct, frozen=True):
     session: str | None = None  # its id, where Segue chose that
 
 
-def errand(catalog: Catalog, wish: Wish) -> str | None:
+def errand(catalog: Catalog, asked: Asked) -> str | None:
     """The argument, if any, with which the agent holds no conversation in this terminal."""
-    agent = catalog.agent(wish.agent)
-    return among(wish.arguments, agent.unattended().errands) if agent.unattended else None
+    agent = catalog.agent(asked.agent)
+    return among(asked.arguments, agent.unattended().errands) if agent.unattended else None
 
 
-def untouched(catalog: Catalog, wish: Wish) -> First:
+def untouched(catalog: Catalog, asked: Asked) -> First:
     """The agent with the person's arguments, and nothing of Segue's."""
-    return _first(catalog, catalog.store(wish.agent), Launch(wish.arguments, False))
+    return _first(catalog, catalog.store(asked.agent), Launch(asked.arguments, False))
 
 
-def supervised(catalog: Catalog, wish: Wish, notes: Path) -> First:
-    store, agent = catalog.store(wish.agent), catalog.agent(wish.agent)
+def supervised(catalog: Catalog, asked: Asked, notes: Path) -> First:
+    store, agent = catalog.store(asked.agent), catalog.agent(asked.agent)
     name = catalog.name(store.label)
-    for label in wish.then or ():  # a misspelling should not come to light at night
+    for label in asked.then or ():  # a misspelling should not come to light at night
         programs.command(catalog.store(label))
     if agent.seeded_only:
         raise SegueError(f"Segue cannot read {name}'s sessions.", "Name it in --then instead.")
     wanted = Opening(
         store=store,
         cwd=Path.cwd(),
-        prompt=wish.prompt,
-        allow=wish.allow or "own",
-        headless=wish.headless,
-        arguments=wish.arguments,
+        prompt=asked.prompt,
+        allow=asked.allow or "own",
+        headless=asked.headless,
+        arguments=asked.arguments,
     )
     if why := obstacle(agent, wanted):
         raise SegueError(f"{name} cannot be run so. {why}", "Choose another agent, or another level.")
-    if wish.headless and _would_ask_trust(agent, wanted):
+    if asked.headless and _would_ask_trust(agent, wanted):
         raise SegueError(
             f"{name} has not been told to trust {wanted.cwd}.",
             "Start it there once, and answer its question.",
         )
     new_id = new_uuid()
     launch = launch_of(agent, replace(wanted, unattended=True, new_id=new_id))
-    if wish.prompt and not launch.submits:
+    if asked.prompt and not launch.submits:
         raise SegueError(f"{name} cannot be sent a first prompt here.", "Leave out --prompt, and type it.")
     launch = replace(launch, env={**launch.env, **reporting(agent, store, str(wanted.cwd), notes)})
     named = any(word.endswith(new_id) for word in launch.args)

@@ -18,7 +18,7 @@ from watcher.handoff.steps import Command, Placement
 from watcher.handoff.undo import undo
 from watcher.home import journal, launches, runs
 from watcher.run import turns
-from watcher.run.first import First, Wish
+from watcher.run.first import Asked, First
 from watcher.run.front import Event, Front, Process
 from watcher.run.own_session import OwnSession, agents_processes
 from watcher.sessions.state import Status
@@ -51,13 +51,17 @@ class _CancelledError(Exception):
     """The person, or whatever started the run, has asked it to end."""
 
 
+class _TakenUpError(Exception):
+    """Somebody else has gone on with the task."""
+
+
 class Supervisor:
     """The engine's `Driver`, its `Host`, and the `Child` of its context."""
 
-    def __init__(self, catalog: Catalog, wish: Wish, front: Front, folder: Path) -> None:
-        self._catalog, self._front, self._folder, self.headless = catalog, front, folder, wish.headless
+    def __init__(self, catalog: Catalog, asked: Asked, front: Front, folder: Path) -> None:
+        self._catalog, self._front, self._folder, self.headless = catalog, front, folder, asked.headless
         self._policy = policy.of_run(
-            catalog.settings.auto, wish.agent, wish.then, wish.allow, headless=wish.headless
+            catalog.settings.auto, asked.agent, asked.then, asked.allow, headless=asked.headless
         )
         self._turns: list[_Turn] = []
         self._told: dict[object, Told] = {}  # in order, each once
@@ -82,8 +86,8 @@ class Supervisor:
         except _CancelledError:
             self._give_up("cancelled", "The run was told to end.")
             return 130
-        except SegueError as error:
-            self._give_up("error", str(error))
+        except (SegueError, _TakenUpError) as error:
+            self._give_up("error" if isinstance(error, SegueError) else "refused", str(error))
             return 1
 
     def _begin(
@@ -117,8 +121,13 @@ class Supervisor:
                 or (not self.headless and (code in _BY_THE_PERSON or has_seen))
             ):
                 return False
+        waited = False
         while (wait := engine.step(ending, self._policy, self)) is not None and turn is self._turn:
-            self._wait_beside(ending, wait)
+            waited = True
+            if not self._stays_stopped(ending, wait):
+                break
+        if turn is self._turn and (turn.closed or waited) and not self._has_given_up():
+            raise _TakenUpError(self._front.problem(refusals.MovedOn(ending)))
         return turn is not self._turn
 
     def _ending(self, turn: _Turn) -> Status | None:
@@ -146,16 +155,14 @@ class Supervisor:
             if self.headless and self._has_given_up():  # nobody would ever close it
                 self.end()
 
-    def _wait_beside(self, ending: Status, seconds: float) -> None:
-        """With no agent running. The person may take the session up in another terminal meanwhile."""
+    def _stays_stopped(self, ending: Status, seconds: float) -> bool:
+        """Waits, with no agent running. The person may take the session up in another terminal meanwhile."""
         with self.core() as core:
             before = core.again(ending)
-        if not self._front.count_down(time.time() + seconds):
+        if before.state == "interrupted" and not self._front.count_down(time.time() + seconds):
             raise _CancelledError
         with self.core() as core:
-            now = core.again(ending)
-        if now.active or has_moved_on(before, now):
-            raise SegueError(self._front.problem(refusals.MovedOn(now)), "")
+            return before.state == "interrupted" and not has_moved_on(before, core.again(ending))
 
     def _look(self, turn: _Turn) -> None:
         try:

@@ -107,6 +107,8 @@ class Relaunch(Struct, frozen=True):
 class Close(Struct, frozen=True):
     """End the agent, so that its terminal can show the wait."""
 
+    for_reset_of: str
+
 
 class PassOver(Struct, frozen=True):
     to: str
@@ -136,7 +138,7 @@ def decide(case: Case, policy: Policy, now: float) -> Action:
         return GiveUp(why)
     step = _within_the_most(case, policy, now)
     if isinstance(step, Wait) and policy.owns_agent and case.stoppable and _needs_the_terminal(step, case):
-        return Close()
+        return Close(str(step.for_reset_of))
     if not isinstance(step, HandOff | Reopen):
         return step
     if case.may_wake and not case.stoppable:

@@ -14,13 +14,14 @@ from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes
 from watcher.core import Core
-from watcher.handoff import refusals, stop
+from watcher.handoff import permissions, refusals, stop
 from watcher.handoff.carry import Carried, carry, reopen
-from watcher.handoff.plan import plan
+from watcher.handoff.plan import has_moved_on, plan
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Consent, Host, Placement, Plan, Start, Terms, Witness
 from watcher.handoff.undo import undo
 from watcher.home import journal, launches
+from watcher.home.records import DamagedRecordsError
 from watcher.sessions.state import Status
 from watcher.tasks import decision
 from watcher.tasks.facts import Facts, gather
@@ -59,7 +60,11 @@ def step(seen: Status, policy: Policy, driver: Driver) -> float | None:
     for _ in range(_MOST_ACTS):
         with driver.core() as core:
             now = time.time()
-            facts = gather(core, seen, policy, now)
+            try:
+                facts = gather(core, seen, policy, now)
+            except DamagedRecordsError:
+                core.reconcile()  # which sets them aside
+                facts = gather(core, seen, policy, now)
             if facts.status.active or not (policy.once or facts.status.state == "interrupted"):
                 return LATER
             wait = _Acting(core, facts, policy, driver).do(decision.decide(facts.case, policy, now))
@@ -102,8 +107,8 @@ class _Acting(Witness):
                         else (self._status.label, self._reopen)
                     )
                 )
-            case decision.Close():
-                return self._trying(self._status.label, self._close)
+            case decision.Close(to):
+                return self._trying(to, self._close)
             case decision.PassOver(to, why):
                 self._note("failed", to=to, reason=why)
                 return _AT_ONCE
@@ -186,17 +191,24 @@ class _Acting(Witness):
         return None if self._policy.once else _AT_ONCE
 
     def _count_down(self, until: float, then: decision.HandOff | decision.Reopen) -> float | None:
-        """Planned first, so that the person is told of the agent that will really take over."""
+        """Checked first, so that the person is told of the agent that will really take over."""
 
         def announce(to: str, host: Host) -> Refusal | None:
-            if isinstance(then, decision.HandOff):
-                planned = plan(self._core, self._status, self._terms(to, host))
-                if not isinstance(planned, Plan):
-                    return planned
+            if refusal := self._foresee(to, host, reopening=isinstance(then, decision.Reopen)):
+                return refusal
             self._note("countdown", to=to, until=until)
             return None
 
         return self._trying(then.to if isinstance(then, decision.HandOff) else self._status.label, announce)
+
+    def _foresee(self, to: str, host: Host, *, reopening: bool) -> Refusal | None:
+        status, terms = self._status, self._terms(to, host)
+        if reopening:
+            return permissions.refusal(
+                self._core.catalog, permissions.opening(status.ref.store, status.cwd or "", terms)
+            )
+        planned = plan(self._core, status, terms)
+        return None if isinstance(planned, Plan) else planned
 
     def _hand_off(self, to: str, host: Host) -> Refusal | None:
         planned = plan(self._core, self._status, self._terms(to, host))
@@ -208,9 +220,8 @@ class _Acting(Witness):
     def _hand_off_again(self, to: str, host: Host) -> Refusal | None:
         refusal = self._hand_off(to, host)
         if isinstance(refusal, refusals.AlreadyHandedOn) and self._facts.unstarted:
-            undo(
-                self._core, self._facts.unstarted.id, by_person=False
-            )  # the settings that shaped it have changed
+            # The settings that shaped it have changed.
+            undo(self._core, self._facts.unstarted.id, by_person=False)
             return self._hand_off(to, host)
         return refusal
 
@@ -222,14 +233,14 @@ class _Acting(Witness):
             return carried
         if carried.not_started is None:
             self._note("launched", carried, to=to)
-        elif (
-            host.headless or not self._host().headless
-        ):  # otherwise no window would open, and the next try needs none
+        elif host.headless or not self._host().headless:  # or else the next try needs no window
             raise carried.not_started
         return None
 
-    def _close(self, _to: str, _host: Host) -> Refusal | None:
-        if not self.still_wants():
+    def _close(self, to: str, host: Host) -> Refusal | None:
+        if refusal := self._foresee(to, host, reopening=to == self._status.label):
+            return refusal
+        if not self.still_wants() or has_moved_on(self._status, self._core.again(self._status)):
             return refusals.Withdrawn()
         stop.stop(self._core, self._status, self)
         return None

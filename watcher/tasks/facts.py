@@ -53,7 +53,7 @@ def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
     own_start = _started_last_turn(context, status, task, spoke_at)
     ours = policy.owns_agent or own_start or task.stop is not None
     closed_by_person = status.glance.orderly_exit and not (status.owner or ours)
-    reopened = not policy.owns_agent and _was_opened_again(status)
+    reopened = _was_opened_again(context, status)
     statuses = [*(other for other in context.recent if other.key != status.key), status]
     handed = sum(step.kind == "handoff" for step in task.steps)
     case = Case(
@@ -67,7 +67,7 @@ def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
         scripted=False if ours else _is_scripted(context, status),
         supervised=not policy.owns_agent and _is_anothers(context, status, policy),
         ended_by_person=reason == "cancelled" or (reason == "killed" and status.glance.orderly_exit),
-        touched=bool(mutes.hushed_until(status))
+        touched=bool(mutes.hushed_until(status) and not policy.owns_agent)
         or "undone" in task.kinds
         or (attempt is None and (closed_by_person or reopened)),
         agent_gone="left-open" in task.kinds and not (status.owner or task.stop or policy.owns_agent),
@@ -122,7 +122,9 @@ def _is_scripted(context: Context, status: Status) -> bool | None:
     return False if status.owner and processes.terminal(status.owner.pid) else None
 
 
-def _was_opened_again(status: Status) -> bool:
+def _was_opened_again(context: Context, status: Status) -> bool:
+    if context.child and status.owner and status.owner.sole:
+        return status.owner.pid != context.child.pid
     started = processes.started(status.owner.pid) if status.owner and status.owner.sole else None
     return started is not None and started > status.updated_at + _STARTED_LATER
 
@@ -140,7 +142,8 @@ def _attempt(
         attempt = _launched(label, handoff.id, task)
         # One that was sent no prompt, or whose sessions Segue cannot read, shows no more than its launch or its end.
         silent = not handoff.prompted or context.catalog.agent(label).seeded_only
-        died = policy.owns_agent and attempt.process == "ended" and now - attempt.launched_at < START_PATIENCE
+        at_once = policy.owns_agent and now - attempt.launched_at < START_PATIENCE
+        died = attempt.process == "ended" and (at_once or label in task.failed)
         return (None, None) if silent and attempt.process != "none" and not died else (attempt, handoff)
     if "resumed" in task.kinds and status.label not in task.failed:
         return _launched(status.label, status.key, task), None

@@ -60,9 +60,10 @@ def _is_limit(entry: Entry) -> bool:
 def _stop(entries: Sequence[Entry], ending: Subject, spoke_at: float) -> Entry | None:
     """An intent with no outcome is a killed Segue's. It holds until somebody goes on in the session."""
     intent, holds, has_outcome = None, False, False
+    ended_at = {entry.mark: entry.at for entry in entries if entry.kind == "interrupted"}
     for entry in (entry for entry in entries if entry.session == ending.key):
         if entry.kind == "stopping":
-            intent, holds, has_outcome = entry, entry.at > spoke_at, False
+            intent, holds, has_outcome = entry, spoke_at <= ended_at.get(entry.mark, entry.at), False
         elif entry.kind == "stopped":
             holds, has_outcome = entry.became == ending.mark, True
         elif entry.kind == "resumed" and intent and not has_outcome:
