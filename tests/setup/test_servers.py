@@ -100,6 +100,29 @@ def test_an_untrusted_project_s_server_is_never_lent(tmp_path, source, name, con
 
 
 @pytest.mark.parametrize(
+    ("answers", "loaded"),  # as `codex mcp list` of 0.177.3 shows them in the innermost folder
+    [
+        ({"top": "trusted"}, "top middle inner"),
+        ({"top": "trusted", "middle": "untrusted"}, "top inner"),
+        ({"top": "trusted", "inner": "untrusted"}, "top middle"),
+        ({"top": "trusted", "middle": "untrusted", "inner": "trusted"}, "top inner"),
+        ({"top": "untrusted", "middle": "trusted"}, "middle"),
+        ({"inner": "trusted"}, "inner"),
+    ],
+)
+def test_codex_s_servers_count_only_from_the_folders_that_it_trusts(home, tmp_path, answers, loaded):
+    inner = tmp_path / "top/middle/inner"
+    folders = {folder.name: folder for folder in (inner, *inner.parents[:2])}
+    for name, folder in folders.items():
+        put(folder, {".codex/config.toml": f'[mcp_servers.{name}]\ncommand = "run-{name}"\n'})
+    subprocess.run(["git", "init", "-q", folders["top"]], check=True)
+    lines = [f"[projects.'{folders[name]}']\ntrust_level = '{level}'\n" for name, level in answers.items()]
+    put(home, {".codex/config.toml": "".join(lines)})
+    lent = loan(inner, "codex", "claude")
+    assert set(json.loads(lent.content)["mcpServers"] if lent else ()) == set(loaded.split())
+
+
+@pytest.mark.parametrize(
     ("target", "files"),
     [
         ("pi", {".claude/settings.json": {"permissions": {"deny": ["mcp__tracker__delete"]}}}),

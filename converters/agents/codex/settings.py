@@ -60,10 +60,11 @@ def setting(store: Store, key: str) -> Any:
 
 
 def in_folder(store: Store, folder: Path) -> list[tuple[Path, Table]]:
-    """With a trusted project's own and the command's, the strongest last."""
+    """With those of the project's folders that it trusts, and the command's, the strongest last."""
     from converters.agents.kit.setups import existing, from_root
 
-    local = existing(from_root(folder), ".codex/config.toml") if trust(store, folder) == "trusted" else []
+    trusted = [above for above in from_root(folder) if trust(store, above) == "trusted"]
+    local = existing(trusted, ".codex/config.toml")
     given = store.root / "config.toml", overrides(store)
     return [*reversed(layers(store)), *((path, toml_file(path)) for path in local), given]
 
@@ -80,11 +81,11 @@ def provider(store: Store) -> str:
 
 
 def trust(store: Store, folder: Path) -> str:
-    """The nearest answer, or nothing."""
+    """The folder's own answer, else its repository's, or nothing. In 0.177.3 no folder between them counts."""
     from converters.agents.kit.setups import from_root, main_checkout
 
     found = layers(store)
-    covering = (*reversed(from_root(folder)), main_checkout(folder))
+    covering = (folder, from_root(folder)[0], main_checkout(folder))
     answers = (
         configs.string(layer, "projects", str(at), "trust_level") for at in covering for _, layer in found
     )

@@ -56,8 +56,8 @@ def _launch(opening: Opening) -> Launch:
 
 def _would_ask_trust(store: Store, folder: Path) -> bool:
     """It asks only in a repository."""
-    nearest = settings.trust(store, folder)
-    return nearest != "trusted" if nearest else root_of(folder) is not None
+    answer = settings.trust(store, folder)
+    return answer != "trusted" if answer else root_of(folder) is not None
 
 
 def _obstacle(opening: Opening) -> str:
