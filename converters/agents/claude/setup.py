@@ -11,10 +11,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from converters.agents.claude.store import project_folder
-from converters.agents.claude.unattended import state_of
+from converters.agents.claude.unattended import is_trusted, state_of
 from converters.agents.contract import Store
 from converters.agents.kit import servers, setups
-from converters.agents.kit.configs import Allows, Table, json_file, string, strings, table, value
+from converters.agents.kit.configs import Allows, Table, json_file, string, strings, table
 from converters.agents.kit.servers import Server
 from converters.agents.kit.setups import Instructions, Lending, Loan, Setup
 from converters.edits.git import root_of
@@ -52,10 +52,7 @@ def setup(store: Store, folder: Path) -> Setup:
     ]
     settings = personal + local
     # A repository can ship settings that approve its own servers, so those count only once it is trusted.
-    trusted = any(
-        value(state, "projects", above.as_posix(), "hasTrustDialogAccepted") is True
-        for above in (main, *setups.from_root(folder))
-    )
+    trusted = is_trusted(state, folder)
     plugins = list(_plugins(store, settings))
     found = [
         *(replace(server, portable=False) for plugin in plugins for server in _listed(plugin, approved=True)),

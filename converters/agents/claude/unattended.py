@@ -6,7 +6,7 @@ from pathlib import Path
 
 from converters.agents.contract import Launch, Store
 from converters.agents.kit.configs import Allows, Table, json_file, string, value
-from converters.agents.kit.setups import from_top, main_checkout
+from converters.agents.kit.setups import from_root, from_top, main_checkout
 from converters.agents.kit.unattended import Opening, Unattended, after_dashes, among, option, words
 from converters.edits.git import root_of
 from converters.support import paths
@@ -23,7 +23,7 @@ _RESUMING = words("-r --resume -c --continue --from-pr --session-id")
 def unattended() -> Unattended:
     return Unattended(
         launch=_launch,
-        would_ask_trust=_would_ask_trust,
+        would_ask_trust=lambda store, folder: not is_trusted(state_of(store), folder),
         obstacle=_obstacle,
         level_options=words("--permission-mode --dangerously-skip-permissions --tools"),
         errands=words(
@@ -51,11 +51,10 @@ def state_of(store: Store) -> Table:
     return json_file(folder / ".claude.json", Allows.BOM)
 
 
-def _would_ask_trust(store: Store, folder: Path) -> bool:
+def is_trusted(state: Table, folder: Path) -> bool:
     """An answer covers subfolders, but no repository among them."""
-    state, root = state_of(store), root_of(folder)
-    covering = [above for above in from_top(folder) if root is None or above.is_relative_to(root)]
-    return not any(
+    covering = from_root(folder) if root_of(folder) else from_top(folder)
+    return any(
         value(state, "projects", above.as_posix(), "hasTrustDialogAccepted") is True
         for above in (main_checkout(folder), *covering)
     )

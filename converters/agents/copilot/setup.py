@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from converters.agents.contract import Store
+from converters.agents.copilot.unattended import is_trusted, settings_of
 from converters.agents.kit import servers, setups
 from converters.agents.kit.configs import json_file, strings, table
 from converters.agents.kit.servers import Server
@@ -17,12 +18,12 @@ _IMPORTING = ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")
 
 def setup(store: Store, folder: Path) -> Setup:
     folders = setups.from_root(folder)
-    settings = json_file(store.root / "config.json") | json_file(store.root / "settings.json")
+    settings = settings_of(store)
     rules = setups.below(store.root / "instructions", ".instructions.md", links=False)
     for above in folders:
         rules += setups.below(above / ".github/instructions", ".instructions.md", links=False)
         rules += setups.below(above / ".claude/rules", ".md", links=False)
-    trusted = any(folder.is_relative_to(path) for path in strings(settings, "trustedFolders"))
+    trusted = is_trusted(settings, folder)
     found = servers.parsed(table(json_file(store.root / "mcp-config.json"), "mcpServers"), approved=True)
     for path in setups.existing(folders, ".mcp.json", ".github/mcp.json"):
         found += servers.parsed(table(json_file(path, loaded=trusted), "mcpServers"), approved=trusted)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from converters.agents.contract import Launch, Store
-from converters.agents.kit.configs import json_file, strings
+from converters.agents.kit.configs import Table, json_file, strings
 from converters.agents.kit.unattended import Opening, Unattended, option, words
 
 _LEVELS = {
@@ -17,7 +17,7 @@ _LEVELS = {
 def unattended() -> Unattended:
     return Unattended(
         launch=_launch,
-        would_ask_trust=_would_ask_trust,
+        would_ask_trust=lambda store, folder: not is_trusted(settings_of(store), folder),
         level_options=words("--allow-all-tools --allow-all --yolo"),
         errands=words(
             "-p --prompt -h --help -v --version --acp --server --connect app login help init config update "
@@ -38,9 +38,12 @@ def _launch(opening: Opening) -> Launch:
     return Launch(args, bool(opening.prompt))
 
 
-def _would_ask_trust(store: Store, folder: Path) -> bool:
-    settings = json_file(store.root / "config.json") | json_file(store.root / "settings.json")
-    return not any(folder.is_relative_to(path) for path in strings(settings, "trustedFolders"))
+def settings_of(store: Store) -> Table:
+    return json_file(store.root / "config.json") | json_file(store.root / "settings.json")
+
+
+def is_trusted(settings: Table, folder: Path) -> bool:
+    return any(folder.is_relative_to(path) for path in strings(settings, "trustedFolders"))
 
 
 def _held(store: Store, pid: int, _notes: Path) -> list[str]:

@@ -16,6 +16,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from converters.agents.contract import Glance, Store
+from converters.agents.gemini.projects import home_of
 from converters.agents.kit import endings
 from converters.agents.kit.configs import json_file, value
 from converters.support import jsonl, paths
@@ -86,7 +87,7 @@ def reporting(store: Store, folder: Path, notes: Path) -> dict[str, str]:
     layers = (
         paths.from_variable(env, "GEMINI_CLI_SYSTEM_SETTINGS_PATH", system / "settings.json"),
         system / "system-defaults.json",
-        paths.from_variable(env, "GEMINI_CLI_HOME", paths.home(env)) / ".gemini/settings.json",
+        home_of(env) / ".gemini/settings.json",
         folder / ".gemini/settings.json",
     )
     if "GEMINI_TELEMETRY_ENABLED" in env or any(value(json_file(f), "telemetry", "enabled") for f in layers):

@@ -2,16 +2,22 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
 
-from converters.support import files, jsonl
+from converters.support import files, jsonl, paths
 from converters.support.paths import same_folder
 
 MARKER = ".project_root"
+
+
+def home_of(env: Mapping[str, str]) -> Path:
+    """The folder that holds `.gemini`."""
+    return paths.from_variable(env, "GEMINI_CLI_HOME", paths.home(env))
 
 
 class _Registry(Struct):

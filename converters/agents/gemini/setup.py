@@ -6,22 +6,20 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from converters.agents.contract import Store
-from converters.agents.gemini.projects import registry
-from converters.agents.gemini.unattended import unattended
+from converters.agents.gemini.projects import home_of, registry
+from converters.agents.gemini.unattended import trust_answers, unattended
 from converters.agents.kit import servers, setups
 from converters.agents.kit.configs import Allows, Table, json_file, string, strings, table, toml_file, value
 from converters.agents.kit.setups import Setup
 from converters.agents.kit.unattended import nearest_is_trusted
-from converters.support import paths
 
 
 def setup(store: Store, folder: Path) -> Setup:
-    home = paths.from_variable(store.env, "GEMINI_CLI_HOME", paths.home(store.env))
+    home = home_of(store.env)
     root = home / ".gemini"  # in macOS's sandbox only the sessions lie elsewhere
     # A mistake in the project's file stops it even where it does not trust the folder.
     own, local = (json_file(one / "settings.json", Allows.COMMENTS) for one in (root, folder / ".gemini"))
-    file = paths.from_variable(store.env, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", root / "trustedFolders.json")
-    answers = json_file(file, Allows.COMMENTS, loaded=False)
+    answers = trust_answers(store, loaded=False)
     trusted = nearest_is_trusted(answers, folder)
     # With no answer it runs only if it is told to trust the folder.
     refused = not nearest_is_trusted({folder.anchor: "TRUST_FOLDER", **answers}, folder)

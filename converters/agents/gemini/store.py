@@ -10,14 +10,14 @@ from converters.agents.gemini.records import Line, document_lines, flattened, is
 from converters.agents.kit import genai
 from converters.agents.kit.listing import Listing
 from converters.errors import SegueError
-from converters.support import files, jsonl, paths, programs
+from converters.support import files, jsonl, programs
 from converters.support.times import epoch
 
 _NEAR_A_REPORT = 10  # sessions, the newest, of which a new report may tell
 
 
 def stores(env: Mapping[str, str]) -> list[Store]:
-    home = paths.from_variable(env, "GEMINI_CLI_HOME", paths.home(env))
+    home = projects.home_of(env)
     found = [Store("gemini", home / ".gemini", env)]
     if (seatbelt := home / ".cache" / ".gemini").is_dir():  # where macOS's sandbox lets it write
         found.append(Store("gemini", seatbelt, {**env, "GEMINI_SANDBOX": "sandbox-exec"}, "sandbox"))

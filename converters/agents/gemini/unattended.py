@@ -5,7 +5,8 @@ from pathlib import Path
 
 from converters.agents.contract import Launch, Store
 from converters.agents.gemini import activity
-from converters.agents.kit.configs import Allows, json_file, value
+from converters.agents.gemini.projects import home_of
+from converters.agents.kit.configs import Allows, Table, json_file, value
 from converters.agents.kit.unattended import Opening, Unattended, among, nearest_is_trusted, option, words
 from converters.support import paths
 
@@ -62,14 +63,15 @@ def _obstacle(opening: Opening) -> str:
 
 
 def _would_ask_trust(store: Store, folder: Path) -> bool:
-    env = store.env
-    root = paths.from_variable(env, "GEMINI_CLI_HOME", paths.home(env)) / ".gemini"
-    if env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or "--skip-trust" in store.command:
+    if store.env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or "--skip-trust" in store.command:
         return False
-    if (
-        value(json_file(root / "settings.json", Allows.COMMENTS), "security", "folderTrust", "enabled")
-        is False
-    ):
+    settings = json_file(home_of(store.env) / ".gemini/settings.json", Allows.COMMENTS)
+    if value(settings, "security", "folderTrust", "enabled") is False:
         return False
-    file = paths.from_variable(env, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", root / "trustedFolders.json")
-    return not nearest_is_trusted(json_file(file, Allows.COMMENTS), folder)
+    return not nearest_is_trusted(trust_answers(store), folder)
+
+
+def trust_answers(store: Store, *, loaded: bool = True) -> Table:
+    usual = home_of(store.env) / ".gemini/trustedFolders.json"
+    file = paths.from_variable(store.env, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", usual)
+    return json_file(file, Allows.COMMENTS, loaded=loaded)

@@ -12,15 +12,14 @@ from converters.agents.kit import servers, setups
 from converters.agents.kit.configs import Allows, json_file, table
 from converters.agents.kit.servers import REFERENCE, Server
 from converters.agents.kit.setups import Lending, Loan, Setup
+from converters.agents.pi.store import trust
 from converters.support import paths
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
 
 
 def setup(store: Store, folder: Path) -> Setup:
-    answers = json_file(store.root / "trust.json", Allows.PLAIN)
-    nearest = (answers.get(str(above)) for above in (folder, *folder.parents))
-    trusted = next((answer for answer in nearest if answer is not None), False) is True
+    trusted = trust(store, folder)
     roots = [store.root, folder / ".pi"] if trusted else [store.root]
     for root in roots:  # so that a mistake in these is noted
         json_file(root / "settings.json", Allows.PLAIN)

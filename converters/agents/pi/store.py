@@ -6,7 +6,7 @@ from pathlib import Path
 
 from converters.agents.contract import Store
 from converters.agents.kit import projects
-from converters.agents.kit.configs import Allows, json_file, string
+from converters.agents.kit.configs import Allows, Table, json_file, string
 from converters.agents.pi.layout import Layout, folder_name, header_if_readable
 from converters.support import files, paths
 
@@ -36,9 +36,20 @@ def _chosen_folder(store: Store, cwd: str | None, general: str) -> Path | None:
     return folder if chosen and folder.is_absolute() else None
 
 
+def _trust_answers(store: Store) -> Table:
+    return json_file(store.root / "trust.json", Allows.PLAIN)
+
+
+def trust(store: Store, folder: Path) -> bool | None:
+    """The nearest answer, if there is one."""
+    answers = _trust_answers(store)
+    covering = (answers.get(str(above)) for above in (folder, *folder.parents))
+    return next((answer is True for answer in covering if answer is not None), None)
+
+
 def _projects(store: Store) -> set[str]:
     """pi keeps no list: these are the ones it was told to trust, those with a usual folder, and this one."""
-    found = {*json_file(store.root / "trust.json", Allows.PLAIN), store.env.get("PWD")}
+    found = {*_trust_answers(store), store.env.get("PWD")}
     for folder in files.entries(store.root / "sessions"):
         if sample := next((e for e in files.entries(folder.path) if e.name.endswith(".jsonl")), None):
             found.add(header_if_readable(Path(sample)).folder)

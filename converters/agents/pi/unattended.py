@@ -6,6 +6,7 @@ from pathlib import Path
 from converters.agents.contract import Launch, Store
 from converters.agents.kit.configs import Allows, json_file, string
 from converters.agents.kit.unattended import Opening, Unattended, after_dashes, noted, words
+from converters.agents.pi.store import trust
 from converters.support import paths
 
 _LEVELS = {
@@ -49,8 +50,7 @@ def _would_ask_trust(store: Store, folder: Path) -> bool:
     skills = (above / ".agents/skills" for above in folders if above != paths.home(store.env))
     if not any(path.exists() for path in (*(folder / ".pi" / name for name in _NEED_TRUST), *skills)):
         return False
-    answers = json_file(store.root / "trust.json", Allows.PLAIN)
-    if any(isinstance(answers.get(str(above)), bool) for above in folders):
+    if trust(store, folder) is not None:
         return False
     settings = json_file(store.root / "settings.json", Allows.PLAIN)
     return string(settings, "defaultProjectTrust") not in ("always", "never")
