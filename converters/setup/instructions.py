@@ -1,5 +1,6 @@
 """The text of an agent's standing instructions, with all that they import."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -135,5 +136,6 @@ def _opening(path: Path) -> str:
             data = file.read(_LONGEST)
     except (OSError, SegueError):
         return ""
-    text = files.as_text(data)
+    # Only the mark is shown to it, since a binary file's NULs would pass for UTF-16.
+    text = data.decode(json.detect_encoding(data[:3]), errors="replace")
     return "" if "\0" in text else text

@@ -1,5 +1,6 @@
 """Reading other programs' folders without hanging, and writing into them whole or not at all."""
 
+import codecs
 import errno
 import os
 import stat
@@ -49,20 +50,6 @@ def read_small(path: Path | str, limit: int = 8 << 20) -> bytes | None:
             os.close(descriptor)
     except (OSError, ValueError, SegueError):
         return None
-
-
-def encoding_of(data: bytes) -> str:
-    """UTF-16 where a mark or JSON's first brace shows it. `json.detect_encoding` takes stray NULs for that too."""
-    for encoding in ("utf-16-le", "utf-16-be"):
-        if data[:2] == "\ufeff".encode(encoding) or (
-            data[:2] == "{".encode(encoding) and data[2:4].count(0) == 1
-        ):
-            return encoding
-    return "utf-8"
-
-
-def as_text(data: bytes) -> str:
-    return data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
 
 
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:
@@ -173,13 +160,17 @@ def rewrite(path: Path, change: Callable[[str | None], str | None]) -> None:
 
     `change` turns the text, with "\\n" for its line ends, into the new one. For both, None means no file.
     """
+    import json
+
     real = Path(os.path.realpath(path))
     old = read_whole(real)
     if old is None:
         if (made := change(None)) is not None:
             publish(real, [made.encode(errors="surrogateescape")])
         return
-    codec = encoding_of(old)
+    codec = json.detect_encoding(old if any(old) else b"").removesuffix("-sig")  # a crash can leave only NULs
+    if codec in ("utf-16", "utf-32"):  # which would write in the machine's byte order, and not in the file's
+        codec += "-le" if old.startswith(codecs.BOM_LE) else "-be"
     try:
         text = old.decode(codec, "surrogateescape")  # bytes of another encoding go back as they came
         end = next((end for end in ("\r\n", "\r") if end in text and "\n" not in text.replace(end, "")), "\n")

@@ -4,6 +4,7 @@ Readers pass a msgspec type for a record, so that fields they do not name are sk
 """
 
 import io
+import json
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -36,9 +37,9 @@ _REFUSED = (msgspec.DecodeError, UnicodeDecodeError)
 def opened(path: Path) -> Iterator[BinaryIO]:
     """A transcript's UTF-8 bytes, whatever its encoding or compression. Only a compressed one cannot seek."""
     with files.open_regular(path) as file:
-        start = file.read(4)
+        start = file.read(8)
         file.seek(0)
-        if start == _ZSTANDARD:
+        if start.startswith(_ZSTANDARD):
             import zstandard
 
             stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
@@ -46,8 +47,9 @@ def opened(path: Path) -> Iterator[BinaryIO]:
                 yield io.BufferedReader(stream, 1 << 16)
             except zstandard.ZstdError as error:
                 raise SegueError(f"{path} is damaged: {error}.", "Restore it from a backup.") from error
-        elif files.encoding_of(start) != "utf-8":
-            yield io.BytesIO(files.as_text(_whole(file, path)).encode())
+        elif json.detect_encoding(start.lstrip(b"\0")).startswith("utf-16"):  # stray NULs may come first
+            data = _whole(file, path)
+            yield io.BytesIO(data.decode(json.detect_encoding(data), errors="replace").encode())
         else:
             yield file
 

@@ -31,6 +31,19 @@ def test_all_but_the_change_is_kept(tmp_path, mark, encoding, end, link):
     assert real.read_bytes() == (original if mark else b"")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_mark_is_kept_too(tmp_path, encoding):
+    (file := tmp_path / "file").write_bytes("{}\n".encode(encoding))
+    files.rewrite(file, add_a_line)
+    assert file.read_bytes() == "{}\nb = 2\n".encode(encoding)
+
+
+def test_a_file_that_a_crash_filled_with_nuls_is_written_as_utf_8(tmp_path):
+    (file := tmp_path / "file").write_bytes(bytes(64))
+    files.rewrite(file, lambda _: "a = 1\n")
+    assert file.read_bytes() == b"a = 1\n"
+
+
 @pytest.mark.parametrize("linked", [False, True])
 def test_a_full_disk_changes_nothing(tmp_path, monkeypatch, linked):
     def full(_):

@@ -138,6 +138,18 @@ def test_a_file_saved_as_cp1252_is_read_and_only_its_values_are_doubted():
     ]
 
 
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_stray_byte_in_a_comment_changes_no_path_on_another_line(mark):
+    settings_file.ensure_file().write_bytes(mark + b'# f\xfcr\n[ignore]\nprojects = ["~/caf\xc3\xa9"]')
+    given, problem = settings_file.load()
+    assert (given.ignore.projects, problem) == (("~/café",), None)
+
+
+def test_a_second_file_s_mark_in_the_middle_is_a_mistake_with_a_line():
+    settings_file.ensure_file().write_bytes(b"budget = 9000\n\xff\xfe#\0\n\0")
+    assert ", line 2" in str(settings_file.load()[1])
+
+
 def test_a_folder_that_is_really_named_with_a_dollar_is_kept(tmp_path):
     (tmp_path / "$HOME").mkdir()
     given, doubts = loaded(f'ignore.projects = ["{tmp_path}/$HOME"]')

@@ -1,26 +1,25 @@
 """The settings file as text: its encoding, the line of a key, changing a value, and the words of a command."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-
-from converters.support import files
 
 PROMPT_PLACEHOLDER = "{prompt}"
 
 
 def decoded(data: bytes) -> tuple[str, set[int]]:
-    """The text, and the numbers of the lines that are not UTF-8, which are read as Windows-1252."""
-    if files.encoding_of(data) != "utf-8":
-        data = files.as_text(data).encode()
-    lines, guessed = [], set()
-    for number, line in enumerate(data.splitlines(), 1):
-        try:
-            lines.append(line.decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            lines.append(line.decode("cp1252", errors="replace"))
-            guessed.add(number)
-    return "\n".join(lines) + "\n", guessed
+    """The text, and the numbers of the lines whose encoding is a guess. No guess touches another line."""
+    encoding = json.detect_encoding(data)
+    text = data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+    lines = [line + "\n" for line in re.split("(?:\r\n?|\n)\ufeff?", text.rstrip("\r\n"))]
+    guessed = {number for number, line in enumerate(lines, 1) if re.search("[\udc80-\udcff]", line)}
+    for number in guessed:
+        from ftfy import guess_bytes  # slow to import
+
+        # After a space, no stray bytes pass for a byte order mark.
+        lines[number - 1] = guess_bytes(f" {lines[number - 1]}".encode(errors="surrogateescape"))[0][1:]
+    return "".join(lines), guessed
 
 
 def line_of(key: Sequence[str], text: str, value: str = "") -> int:
