@@ -19,7 +19,7 @@ from converters.errors import SegueError
 from converters.ir import Loss
 from converters.support import files
 from converters.support.paths import sqlite_uri
-from watcher.home import paths
+from watcher.home import databases, paths
 
 FORMAT = 3
 # Each statement leaves what exists alone, so this also gives an earlier format the tables that it lacks.
@@ -146,8 +146,8 @@ def _upgrade(db: sqlite3.Connection) -> None:
     migration.move(db, partial(_every_row, db))
 
 
-def _open(path: Path | str) -> closing[sqlite3.Connection]:
-    db = sqlite3.connect(path, timeout=15)
+def _open(path: Path | None) -> closing[sqlite3.Connection]:
+    db = databases.opened(path, patience=15)
     db.text_factory = lambda data: data.decode(errors="replace")  # one bad row must not end a query
     return closing(db)
 
@@ -160,11 +160,9 @@ class Records:
     @contextmanager
     def _connected(self, *, write: bool) -> Iterator[sqlite3.Connection]:
         try:
-            if write and not self.path.exists():
-                with files.private_folder(self.path.parent), files.writing_to(self.path):
-                    os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
             with ExitStack() as stack:
-                db = stack.enter_context(_open(self.path))
+                with files.private_folder(self.path.parent), files.writing_to(self.path):
+                    db = stack.enter_context(_open(self.path))
                 version = db.execute("PRAGMA user_version").fetchone()[0]
                 if version > FORMAT:
                     raise SegueError(f"{self.path} was written by a newer Segue.", "Upgrade Segue.")
@@ -172,7 +170,7 @@ class Records:
                     _upgrade(db)
                     db.commit()
                 elif version < FORMAT:  # a reader leaves the file as it is, and upgrades a copy
-                    old, db = db, stack.enter_context(_open(":memory:"))
+                    old, db = db, stack.enter_context(_open(None))
                     old.backup(db)
                     _upgrade(db)
                 with db:
