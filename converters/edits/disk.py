@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from converters.edits.ledger import Entry
+from converters.edits.ledger import LedgerRow
 from converters.support.files import read_small
 from converters.support.paths import is_windows
 
@@ -28,7 +28,7 @@ class Outside(Struct, frozen=True):
 
 
 class Checked(Struct, frozen=True):
-    entry: Entry
+    entry: LedgerRow
     on_disk: OnDisk
     holds_text: bool | None  # None where the file could not be read
     outside: Outside | None  # None where nothing was observed
@@ -63,7 +63,7 @@ def _outside(then: bytes, now: bytes) -> Outside:
     return Outside((after - before).total(), (before - after).total())
 
 
-def holds(entry: Entry, text: str) -> bool:
+def holds(entry: LedgerRow, text: str) -> bool:
     change = entry.change
     if change.operation == "add":
         return _unix(change.content).rstrip("\n") in text if change.content.strip() else not text.strip()
@@ -73,14 +73,14 @@ def holds(entry: Entry, text: str) -> bool:
     )
 
 
-def by_file(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
-    files: dict[str, list[Entry]] = {}
+def by_file(entries: Sequence[LedgerRow]) -> dict[str, list[LedgerRow]]:
+    files: dict[str, list[LedgerRow]] = {}
     for entry in entries:
         files.setdefault(entry.path, []).append(entry)
     return files
 
 
-def check(entries: Sequence[Entry], observed: Observed = unobserved) -> list[Checked]:
+def check(entries: Sequence[LedgerRow], observed: Observed = unobserved) -> list[Checked]:
     found = {
         id(c.entry): c
         for path, own in by_file(entries).items()
@@ -89,7 +89,9 @@ def check(entries: Sequence[Entry], observed: Observed = unobserved) -> list[Che
     return [found[id(entry)] for entry in entries]
 
 
-def check_file(entries: Sequence[Entry], text: str | None, observed: Observed = unobserved) -> list[Checked]:
+def check_file(
+    entries: Sequence[LedgerRow], text: str | None, observed: Observed = unobserved
+) -> list[Checked]:
     """The edits of one file, oldest first, against its text now."""
     path = entries[0].path
     missing = text is None and _is_local(path) and "\0" not in path and not os.path.lexists(path)
@@ -111,7 +113,7 @@ def check_file(entries: Sequence[Entry], text: str | None, observed: Observed = 
     return checked[::-1]
 
 
-def _superseded(entry: Entry, later: list[Checked], text: str) -> bool:
+def _superseded(entry: LedgerRow, later: list[Checked], text: str) -> bool:
     """Play the agent's later edits over this one's text: does what is left of it stand in the file?"""
     pieces = [_unix(piece).rstrip("\n") for piece in entry.texts if piece and _unix(piece) not in text]
     touched = False

@@ -23,7 +23,7 @@ _OUTCOMES: dict[Status, Outcome] = {
 _RETRY_WITHIN = 2  # prompts; an edit of the same file later than that is other work
 
 
-class Entry(Struct, gc=False):
+class LedgerRow(Struct, gc=False):
     change: FileChange  # its paths as the call gave them
     path: str  # absolute; after a move, the new one
     call_id: str
@@ -61,12 +61,12 @@ def changes_of(call: ToolCall, cwd: str | None) -> tuple[FileChange, ...]:
     return ()
 
 
-def ledger(session: Session, *, inherited: bool = False) -> list[Entry]:
+def ledger(session: Session, *, inherited: bool = False) -> list[LedgerRow]:
     """Oldest first. What a fork copied belongs to its parent, and is left out unless asked for."""
     messages = session.earlier + session.messages
     handed = taken_over_at(messages)
     handshake = None if handed is None else messages[handed]
-    entries: list[Entry] = []
+    entries: list[LedgerRow] = []
     seen: set[tuple[str, object]] = set()  # a compaction can repeat the turns that it retains
     located: dict[str, str] = {}
     refusals = _Refusals()
@@ -86,7 +86,7 @@ def ledger(session: Session, *, inherited: bool = False) -> list[Entry]:
                 named = change.moved_to or change.path
                 path = located.get(named) or located.setdefault(named, absolute(named, session.cwd))
                 outcome = _OUTCOMES[result.status] if result else "unknown"
-                entry = Entry(
+                entry = LedgerRow(
                     change,
                     path,
                     call.id,
@@ -108,7 +108,7 @@ class _Refusals:
     """Links each refusal to the person's correction, and to the edit of that file that was accepted next."""
 
     def __init__(self) -> None:
-        self._waiting: dict[str, list[Entry]] = {}
+        self._waiting: dict[str, list[LedgerRow]] = {}
         self._prompts_since: dict[str, int] = {}
 
     def prompted(self, text: str) -> None:
@@ -119,7 +119,7 @@ class _Refusals:
             if self._prompts_since[path] > _RETRY_WITHIN:
                 del self._waiting[path]
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: LedgerRow) -> None:
         if entry.outcome == "refused":
             self._waiting.setdefault(entry.path, []).append(entry)
             self._prompts_since[entry.path] = 0

@@ -10,7 +10,7 @@ from converters import walk
 from converters.agents.contract import Agent
 from converters.agents.kit.servers import is_of
 from converters.edits import disk, git
-from converters.edits.ledger import Entry, ledger
+from converters.edits.ledger import LedgerRow, ledger
 from converters.handshake.background import still_running
 from converters.handshake.dialogue import Dialogue, follow
 from converters.ir import Edit, Other, Patch, Plan, Read, Session, Shell, Subagent, Task, ToolCall, Write
@@ -125,7 +125,7 @@ def _named(call: ToolCall) -> str:
     return f"{call.name}: {arguments(call)}"
 
 
-def _state(entries: Sequence[Entry], observed: disk.Observed, stopped: float) -> tuple[str, bool]:
+def _state(entries: Sequence[LedgerRow], observed: disk.Observed, stopped: float) -> tuple[str, bool]:
     """A file's state in words, and whether that is what the history would lead one to expect."""
     text = disk.text_of(entries[-1].path)
     (last,) = disk.check_file(entries[-1:], text, observed)

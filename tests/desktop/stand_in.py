@@ -19,7 +19,7 @@ def say(*words):
 
 
 def main(commands):
-    from tray.desktop.menu import SEPARATOR, Entry
+    from tray.desktop.menu import SEPARATOR, MenuItem
     from tray.desktop.notices import Button, Notice
     from tray.desktop.notifier import Notifier
     from tray.desktop.terminals import open_terminal
@@ -29,21 +29,21 @@ def main(commands):
     notifier = Notifier(tray.balloon)
 
     def entry(label, **options):
-        return Entry(label, label, lambda: say("chose", label), **options)
+        return MenuItem(label, label, lambda: say("chose", label), **options)
 
     def show(*labels, mood="attention", tooltip="One <session> waits"):
         older = [
             entry("First"),
             SEPARATOR,
             entry("Second"),
-            Entry("deeper", "Deeper", children=[entry("Third")]),
+            MenuItem("deeper", "Deeper", children=[entry("Third")]),
         ]
         fixed = [
-            Entry("older", "Older", children=older),
+            MenuItem("older", "Older", children=older),
             SEPARATOR,
             entry("Start at login", checked=True),
-            Entry("fail", "Fail", lambda: 1 / 0),
-            Entry("quit", "Quit", tray.stop),
+            MenuItem("fail", "Fail", lambda: 1 / 0),
+            MenuItem("quit", "Quit", tray.stop),
         ]
         tray.show(
             mood, tooltip, [entry("my_app_v2 & R&D\x1b[31m\n✓", enabled=False), *map(entry, labels), *fixed]

@@ -10,7 +10,7 @@ import pytest
 
 from tests.lab import wait_until
 from tray.desktop import pystray_base
-from tray.desktop.menu import Entry
+from tray.desktop.menu import MenuItem
 from tray.desktop.tray import make_tray
 
 
@@ -61,7 +61,7 @@ def test_menus_change_on_the_main_thread_and_a_stale_click_stays_true(cocoa):
     tray, chosen = make_tray(), []
 
     def show(*keys):
-        tray.show("calm", "", [Entry(key, key, lambda key=key: chosen.append(key)) for key in keys])
+        tray.show("calm", "", [MenuItem(key, key, lambda key=key: chosen.append(key)) for key in keys])
         wait_until(lambda: keys[-1] in cocoa.tags, 10)
 
     def person():

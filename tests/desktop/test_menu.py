@@ -1,7 +1,7 @@
 import pytest
 
 from tray.desktop import menu
-from tray.desktop.menu import Entry, Numbering
+from tray.desktop.menu import MenuItem, Numbering
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def done(monkeypatch):
 
 
 def entry(done, key, deed=None, **options):
-    return Entry(key, "Resume", lambda: done.append(deed or key), **options)
+    return MenuItem(key, "Resume", lambda: done.append(deed or key), **options)
 
 
 def test_a_click_follows_its_entry_to_a_new_position_and_runs_the_newest_action(done):
@@ -32,7 +32,7 @@ def test_a_click_on_an_entry_that_has_gone_does_nothing(done):
 
 def test_one_key_under_two_parents_is_two_entries(done):
     numbering = Numbering()
-    one, two = (Entry(name, name, children=[entry(done, "resume", name)]) for name in ("one", "two"))
+    one, two = (MenuItem(name, name, children=[entry(done, "resume", name)]) for name in ("one", "two"))
     old = numbering.assign([one, two])
     numbering.assign([two, one])
     numbering.click(old[0].children[0].number)
@@ -52,7 +52,10 @@ def test_siblings_that_share_a_key_work_but_never_stand_in_for_each_other(done):
 def test_nothing_runs_in_or_under_a_disabled_entry(done):
     numbering = Numbering()
     off, parent = numbering.assign(
-        [entry(done, "off", enabled=False), Entry("parent", "", children=[entry(done, "in")], enabled=False)]
+        [
+            entry(done, "off", enabled=False),
+            MenuItem("parent", "", children=[entry(done, "in")], enabled=False),
+        ]
     )
     numbering.click(off.number)
     numbering.click(parent.children[0].number)

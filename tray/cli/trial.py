@@ -20,7 +20,7 @@ import click
 from converters.errors import SegueError
 from tray.cli.output import can_ask, print_json, say, wrapped
 from tray.desktop import autostart, desktop_entry, environment, terminals
-from tray.desktop.menu import Entry
+from tray.desktop.menu import MenuItem
 from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.desktop.tray import make_tray
@@ -163,7 +163,7 @@ class _Trial:
         if not self._tray.hosted:
             _instruct("3. No panel here takes tray icons.")
             return "no panel takes icons"
-        submenu = Entry("test", "Test", children=[Entry("go", "Go on", self._click())])
+        submenu = MenuItem("test", "Test", children=[MenuItem("go", "Go on", self._click())])
         self._tray.show("attention", "Segue's test", [submenu])
         _instruct("3. Open the menu of the orange icon in the tray, and choose Test, then Go on.")
         return self._wait_for_click("Did you see the icon?")

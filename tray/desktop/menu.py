@@ -9,25 +9,25 @@ from msgspec import Struct
 from .threads import Action, start_action
 
 
-class Entry(Struct, frozen=True):
+class MenuItem(Struct, frozen=True):
     """`key` names what the entry does: one key under one parent must always mean the same deed."""
 
     key: str
     label: str
     action: Action | None = None
-    children: "Sequence[Entry]" = ()
+    children: "Sequence[MenuItem]" = ()
     checked: bool | None = None
     enabled: bool = True
 
 
-SEPARATOR = Entry("", "")
+SEPARATOR = MenuItem("", "")
 
 
 class Row(Struct, frozen=True):
     """An entry with its number."""
 
     number: int
-    entry: Entry
+    entry: MenuItem
     children: "tuple[Row, ...]"
 
 
@@ -39,12 +39,12 @@ class Numbering:
         self._numbers: dict[tuple[int, str], int] = {}
         self._actions: dict[int, Action] = {}
 
-    def assign(self, entries: Sequence[Entry]) -> tuple[Row, ...]:
+    def assign(self, entries: Sequence[MenuItem]) -> tuple[Row, ...]:
         """Make `entries` the current menu."""
         numbers: dict[tuple[int, str], int] = {}
         actions: dict[int, Action] = {}
 
-        def rows(parent: int, siblings: Sequence[Entry], reachable: bool) -> tuple[Row, ...]:
+        def rows(parent: int, siblings: Sequence[MenuItem], reachable: bool) -> tuple[Row, ...]:
             uses = Counter(entry.key for entry in siblings)
             made = []
             for entry in siblings:

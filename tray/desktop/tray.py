@@ -9,7 +9,7 @@ from converters.text import one_line
 from tray.ui import icon
 
 from . import NAME
-from .menu import SEPARATOR, Entry, Numbering, Row
+from .menu import SEPARATOR, MenuItem, Numbering, Row
 from .pystray_base import Backend, Item, pystray
 from .threads import Action, start_action
 
@@ -22,7 +22,7 @@ class Tray:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._numbering = Numbering()
-        self._wanted: tuple[icon.Mood, float | None, str, tuple[Entry, ...]] = ("calm", None, NAME, ())
+        self._wanted: tuple[icon.Mood, float | None, str, tuple[MenuItem, ...]] = ("calm", None, NAME, ())
         self._drawn: tuple[icon.Mood, float | None] | None = None
         self._started, self._stopped = threading.Event(), threading.Event()
 
@@ -41,7 +41,7 @@ class Tray:
         self._backend.run(setup)
 
     def show(
-        self, mood: icon.Mood, tooltip: str, entries: Sequence[Entry], used: float | None = None
+        self, mood: icon.Mood, tooltip: str, entries: Sequence[MenuItem], used: float | None = None
     ) -> None:
         """Replace what is shown. Any thread may call this, even before `run`, and it never waits."""
         self._wanted = (mood, used, tooltip, tuple(entries))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from tray import words
-from tray.desktop.menu import Entry
+from tray.desktop.menu import MenuItem
 from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.ui.clicks import Clicks
@@ -27,24 +27,26 @@ _TITLES = {
 _PROPOSED = 2  # agents in an order that the menu offers
 
 
-def menu_entry(offers: Offers) -> Entry:
+def menu_entry(offers: Offers) -> MenuItem:
     """It opens on what the order does, and then the switch."""
     view, clicks = offers.view, offers.clicks
     order, to = view.catalog.settings.auto, None
     if standing_order.is_on(order):
-        step = Entry("auto/off", "Switch off", clicks.action("auto", clicks.switch_autopilot, on=False))
+        step = MenuItem("auto/off", "Switch off", clicks.action("auto", clicks.switch_autopilot, on=False))
         return _submenu("Autopilot: on", events.standing_order(order, view.catalog), step)
     if not standing_order.is_given(order):
         to = tuple(target.label for target in offers.ranked if target.known)[:_PROPOSED]
         order = replace(order, to=to, at_reset=True)
-    step = Entry(f"auto/on/{to}", "Switch on", clicks.action("auto", clicks.switch_autopilot, on=True, to=to))
+    step = MenuItem(
+        f"auto/on/{to}", "Switch on", clicks.action("auto", clicks.switch_autopilot, on=True, to=to)
+    )
     return _submenu("Autopilot: off", events.standing_order(order, view.catalog), step)
 
 
-def _submenu(label: str, sentences: Sequence[str], step: Entry) -> Entry:
+def _submenu(label: str, sentences: Sequence[str], step: MenuItem) -> MenuItem:
     lines = textwrap.wrap(" ".join(sentences), 64)
-    notes = [Entry(f"auto/{number}", line, enabled=False) for number, line in enumerate(lines)]
-    return Entry("auto", label, children=(*notes, step))
+    notes = [MenuItem(f"auto/{number}", line, enabled=False) for number, line in enumerate(lines)]
+    return MenuItem("auto", label, children=(*notes, step))
 
 
 class Notices:

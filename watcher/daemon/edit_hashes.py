@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Agent
 from converters.edits import disk
-from converters.edits.ledger import Entry, ledger
+from converters.edits.ledger import LedgerRow, ledger
 from converters.ir import Session
 from converters.passes.repair import repair
 from converters.support.files import fingerprint
@@ -133,7 +133,7 @@ class EditHashes:
                 del self._seen[next(iter(self._seen))]
             self._take(status, applied, earlier)
 
-    def _take(self, status: Status, applied: list[Entry], before: set[str] | None) -> None:
+    def _take(self, status: Status, applied: list[LedgerRow], before: set[str] | None) -> None:
         for entry in {entry.path: entry for entry in applied}.values():
             if before is not None and entry.call_id in before:
                 continue
@@ -153,6 +153,6 @@ class EditHashes:
             log.warning("%d edits went unobserved: %s", len(unsaved), logs.where(error))
 
 
-def _applied(part: Session, status: Status) -> list[Entry]:
+def _applied(part: Session, status: Status) -> list[LedgerRow]:
     entries = ledger(replace(repair(part), cwd=status.glance.cwd))
     return [entry for entry in entries if entry.outcome == "applied" and not entry.carried_in]

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from converters.agents.contract import Ref
 from converters.edits import disk
-from converters.edits.ledger import Entry
+from converters.edits.ledger import LedgerRow
 from converters.secrets import Masker
 from converters.secrets.files import has_secret_name
 from converters.support.files import fingerprint
@@ -121,7 +121,7 @@ def _is_secret(path: str) -> bool:
     return has_secret_name(path) or bool(fingerprint(path) and has_secret_name(os.path.realpath(path)))
 
 
-def _edit_text(masker: Masker, entry: Entry) -> str | _Dropped:
+def _edit_text(masker: Masker, entry: LedgerRow) -> str | _Dropped:
     return _Dropped("secret") if _is_secret(entry.path) else _masked(masker, "\n".join(entry.texts))
 
 

@@ -18,7 +18,7 @@ _TICKET = ".ticket"  # a file that only one process can remove
 _KEPT = 30 * 86400
 
 
-class Launch(Struct, frozen=True):
+class Started(Struct, frozen=True):
     at: float
     pid: int | None = None  # of the agent, or of the Segue that waits for it; None until either runs
     identity: str | None = None  # of that process; until then, of the announcer
@@ -38,8 +38,8 @@ def file_of(name: str) -> Path:
     return paths.state_folder() / "launches" / f"{quote(name, safe='')}.json"
 
 
-def find(name: str) -> Launch | None:
-    return jsonl.document(file_of(name), Launch)
+def find(name: str) -> Started | None:
+    return jsonl.document(file_of(name), Started)
 
 
 def is_open(name: str) -> bool:
@@ -54,7 +54,7 @@ def announce(name: str) -> None:
         with suppress(OSError):
             if time.time() - entry.stat().st_mtime > _KEPT:
                 Path(entry).unlink()
-    _write(path, Launch(time.time(), None, processes.identity(os.getpid()), os.getpid()))
+    _write(path, Started(time.time(), None, processes.identity(os.getpid()), os.getpid()))
     with suppress(OSError):
         path.with_suffix(_TICKET).touch(0o600)
 
@@ -72,7 +72,7 @@ def claim(path: Path) -> bool:
 def running(path: Path, pid: int | None = None) -> None:
     """Note the process that the launch has become: by default, this one."""
     pid = pid or os.getpid()
-    _write(path, Launch(time.time(), pid, processes.identity(pid)))
+    _write(path, Started(time.time(), pid, processes.identity(pid)))
 
 
 def withdraw(name: str) -> None:
@@ -81,6 +81,6 @@ def withdraw(name: str) -> None:
         files.delete(file_of(name))
 
 
-def _write(path: Path, launch: Launch) -> None:
+def _write(path: Path, launch: Started) -> None:
     with suppress(SegueError):  # the agent's own sign of life follows soon
         files.publish(path, [msgspec.json.encode(launch)], overwrite=True)

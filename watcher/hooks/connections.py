@@ -19,7 +19,7 @@ from watcher.home import locks, paths, wakeup
 from watcher.settings.catalog import Catalog
 
 if TYPE_CHECKING:
-    from converters.agents.kit.hooks import Entry, Hooks
+    from converters.agents.kit.hooks import Hooks, Insertion
 
 VERSION = 1
 _RECORD = "connection.json"
@@ -191,7 +191,7 @@ def _install(hooks: "Hooks", recorder: Path, record: _Record) -> None:
         _add(hooks.entry, recorder, record)
 
 
-def _add(entry: "Entry", recorder: Path, record: _Record) -> None:
+def _add(entry: "Insertion", recorder: Path, record: _Record) -> None:
     def with_entry(current: str | None) -> str:
         changed, original = entry.add(current or "", recorder), current
         if changed != current:
@@ -242,7 +242,7 @@ def _targets(hooks: "Hooks", recorder: Path) -> list[Path]:
     return [*hooks.drop_ins(recorder), *([hooks.entry.path] if hooks.entry else [])]
 
 
-def _take_out(entry: "Entry", change: _Change | None) -> list[str]:
+def _take_out(entry: "Insertion", change: _Change | None) -> list[str]:
     notes = []
 
     def without_entry(current: str | None) -> str | None:
@@ -274,7 +274,7 @@ def _taken_back(text: str, change: _Change) -> str | None:
 
 
 @contextmanager
-def _understanding(entry: "Entry") -> Iterator[None]:
+def _understanding(entry: "Insertion") -> Iterator[None]:
     try:
         yield
     except (ValueError, RecursionError) as error:
@@ -284,7 +284,7 @@ def _understanding(entry: "Entry") -> Iterator[None]:
         ) from error
 
 
-def _is_present(entry: "Entry") -> bool:
+def _is_present(entry: "Insertion") -> bool:
     try:
         with _understanding(entry):
             return entry.present((files.read_whole(entry.path) or b"").decode(errors="replace"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from converters.agents.contract import Store
 from converters.agents.kit import configs
-from converters.agents.kit.hooks import Entry, Hooks, command, handlers, is_segues
+from converters.agents.kit.hooks import Hooks, Insertion, command, handlers, is_segues
 from converters.support import files
 
 _NOTICE = (
@@ -26,7 +26,7 @@ def hooks(store: Store) -> Hooks:
     file = store.root / "hooks.json"
     return Hooks(
         place=file,
-        entry=Entry(file, lambda text: bool(_positions(text)), _add, _remove, after_change=_MOVED),
+        entry=Insertion(file, lambda text: bool(_positions(text)), _add, _remove, after_change=_MOVED),
         notice=_NOTICE,
         pending=lambda: _pending(file),
         command_mark=lambda session: ("CODEX_THREAD_ID", session),

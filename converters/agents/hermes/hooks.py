@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from converters.agents.contract import Ref, Store
 from converters.agents.hermes.database import Database, reading
-from converters.agents.kit.hooks import ABOUT, MANIFEST, Entry, Hooks, runs, source
+from converters.agents.kit.hooks import ABOUT, MANIFEST, Hooks, Insertion, runs, source
 from converters.support.lazy_imports import LazyModule
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def hooks(store: Store) -> Hooks:
             ),
         }
 
-    entry = Entry(
+    entry = Insertion(
         store.root / "config.yaml",
         _config.is_enabled,
         lambda text, _: _config.enable(text),

@@ -20,7 +20,7 @@ MANIFEST = {"name": "segue", "version": "1.0.0", "description": ABOUT}
 _RECORDER_PATH = re.compile(rf"/hooks/\w+-[0-9a-f]{{8}}/{re.escape(RECORDER)}")
 
 
-class Entry(Struct, frozen=True):
+class Insertion(Struct, frozen=True):
     """Segue's part of a file that is the person's. The functions take its text, which is empty if it is absent.
 
     They raise ValueError for text that they cannot change safely.
@@ -40,7 +40,7 @@ class Hooks(Struct, frozen=True, kw_only=True):
     place: Path  # the file or folder that the agent loads it from
     # Files that are wholly Segue's, with their text, given the recorder's path.
     drop_ins: Callable[[Path], Mapping[Path, str]] = lambda _: {}
-    entry: Entry | None = None
+    entry: Insertion | None = None
     made_by_agent: tuple[Path, ...] = ()  # folders that it makes for the hook, which go too if empty
     notice: str = ""  # what the person must know before it is installed
     # What the person has still to do before the agent runs it; empty if nothing.

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from converters.agents.contract import Glance, Ref
 from converters.agents.kit.causes import is_used_up
 from converters.agents.pi import probe as pi
-from converters.agents.pi.records import Entry, Header
+from converters.agents.pi.records import Header, Record
 from converters.support import jsonl
 from converters.text import one_line
 
@@ -32,7 +32,7 @@ def probe(ref: Ref) -> Glance:
 
 def _was_interrupted(path: Path) -> bool:
     """Ctrl-C in a headless run. The results of the calls that it stops are stored after the exit."""
-    for entry in jsonl.newest_records(path, Entry):
+    for entry in jsonl.newest_records(path, Record):
         if entry.custom_type == "session_exit":
             return isinstance(entry.data, dict) and entry.data.get("reason") == "sigint"
         if entry.message and not (entry.message.role == "toolResult" and entry.message.is_error):
@@ -42,7 +42,7 @@ def _was_interrupted(path: Path) -> bool:
 
 def _was_closed_while_asking(path: Path) -> bool:
     """Closing aborts a tool that runs, and stores its result after the exit. One that is asking gets none."""
-    for entry in jsonl.newest_records(path, Entry):
+    for entry in jsonl.newest_records(path, Record):
         if entry.message:
             break
         match entry.custom_type, entry.data:

@@ -15,7 +15,7 @@ from converters.agents.omp.probe import stored_title
 from converters.agents.omp.store import data_folder
 from converters.agents.omp.tools import TOOLS
 from converters.agents.pi import reader as pi
-from converters.agents.pi.records import Body, Entry, Part, TypedCall
+from converters.agents.pi.records import Body, Part, Record, TypedCall
 from converters.ir import Session
 from converters.support import files
 
@@ -37,9 +37,9 @@ def recent(ref: Ref) -> Session:
     return pi.recent(ref, partial(_translated, data_folder(ref.store) / "blobs", []))
 
 
-def _translated(blobs: Path, modes: list[str], entries: Iterable[Entry]) -> Iterator[Entry]:
+def _translated(blobs: Path, modes: list[str], entries: Iterable[Record]) -> Iterator[Record]:
     """Notes each mode that is entered. A reply is held back until its calls' results have been seen."""
-    held: list[Entry] = []
+    held: list[Record] = []
     for entry in entries:
         if entry.type == "mode_change":
             modes.append(str(entry.mode))
@@ -53,7 +53,7 @@ def _translated(blobs: Path, modes: list[str], entries: Iterable[Entry]) -> Iter
     yield from _with_typed_calls(held)
 
 
-def _as_pis(entry: Entry, blobs: Path) -> Entry:
+def _as_pis(entry: Record, blobs: Path) -> Record:
     if entry.type == "custom_message" and (typed := _skill_prompt(entry)):
         skill = Part(
             "text",
@@ -75,7 +75,7 @@ def _as_pis(entry: Entry, blobs: Path) -> Entry:
     return replace(entry, message=replace(body, content=[_with_data(part, blobs) for part in body.parts]))
 
 
-def _skill_prompt(entry: Entry) -> tuple[str, str] | None:
+def _skill_prompt(entry: Record) -> tuple[str, str] | None:
     """The skill that the person called, and what they typed after its name."""
     if entry.custom_type != "skill-prompt" or entry.attribution != "user" or not value(entry.details, "name"):
         return None
@@ -91,7 +91,7 @@ def _with_data(part: Part, blobs: Path) -> Part:
     )
 
 
-def _with_typed_calls(entries: list[Entry]) -> Iterator[Entry]:
+def _with_typed_calls(entries: list[Record]) -> Iterator[Record]:
     details = {entry.message.tool_call_id: entry.message.details for entry in entries if entry.message}
 
     def typed(part: Part) -> Part:

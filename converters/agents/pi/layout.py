@@ -12,7 +12,7 @@ from msgspec import Struct
 from converters.agents.contract import Ref, Store, file_ref
 from converters.agents.kit.ids import made_safe
 from converters.agents.kit.listing import Listing, is_stub, remove_file
-from converters.agents.pi.records import Entry, Header, header, opens_with_title
+from converters.agents.pi.records import Header, Record, header, opens_with_title
 from converters.errors import SegueError
 from converters.support import jsonl
 
@@ -108,7 +108,7 @@ def _id_of(name: str, path: Path | str) -> str:
 def _has_entries(path: Path) -> bool:
     """Whether a file with no header holds pi's messages all the same."""
     with suppress(OSError, SegueError):
-        for entry in islice(jsonl.records(path, Entry), _OPENING):
+        for entry in islice(jsonl.records(path, Record), _OPENING):
             if entry.type == "message" and entry.message and entry.message.role and entry.timestamp:
                 return True
     return False

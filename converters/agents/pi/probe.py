@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Glance, Ref
 from converters.agents.kit import authorship, endings
-from converters.agents.pi.records import Body, Entry, folder, header, split_prompt
+from converters.agents.pi.records import Body, Record, folder, header, split_prompt
 from converters.support import jsonl
 from converters.support.times import epoch
 from converters.text import one_line
@@ -38,7 +38,7 @@ def probe(ref: Ref) -> Glance:
 def opening_title(path: Path) -> str:
     """A name given at the start, or else the first request."""
     fallback = ""
-    for entry in islice(jsonl.records(path, Entry), _HEAD):
+    for entry in islice(jsonl.records(path, Record), _HEAD):
         if entry.type == "session_info" and isinstance(entry.name, str) and entry.name.strip():
             return one_line(entry.name)
         if entry.objective:
@@ -56,14 +56,14 @@ def _latest_name(path: Path) -> str:
     passed = 0
     for line in jsonl.newest_lines(path):
         if b'"session_info"' in line[:40]:
-            return one_line("".join(e.name for e in jsonl.decode(line, Entry) if isinstance(e.name, str)))
+            return one_line("".join(e.name for e in jsonl.decode(line, Record) if isinstance(e.name, str)))
         if (passed := passed + len(line)) > _NAME_TAIL:
             break
     return ""
 
 
 def _ending(path: Path) -> Glance:
-    tail, later = jsonl.newest_records(path, Entry), None
+    tail, later = jsonl.newest_records(path, Record), None
     withdrawn, compacted = [], False
     for entry in tail:
         if entry.type == "session":
@@ -91,14 +91,14 @@ def _ending(path: Path) -> Glance:
     return Glance(ending="empty")
 
 
-def _went_back(path: Path, later: Entry, entry: Entry) -> bool:
+def _went_back(path: Path, later: Record, entry: Record) -> bool:
     """A link to an entry that is not in the file is only broken."""
     if not entry.id or later.parent_id in (entry.id, None):
         return False
-    return any(earlier.id == later.parent_id for earlier in jsonl.newest_records(path, Entry))
+    return any(earlier.id == later.parent_id for earlier in jsonl.newest_records(path, Record))
 
 
-def _after(body: Body, before: Iterator[Entry]) -> Glance:
+def _after(body: Body, before: Iterator[Record]) -> Glance:
     if body.role == "user":
         return endings.after_prompt(body.text)
     if body.stop_reason == "aborted":  # a closed terminal writes just what Escape does

@@ -11,7 +11,7 @@ from converters.agents.kit import authorship
 from converters.agents.kit.history import History
 from converters.agents.pi.branch import Link, Node, live_branch
 from converters.agents.pi.probe import opening_title
-from converters.agents.pi.records import Body, Entry, Header, Part, TypedCall, folder, header, split_prompt
+from converters.agents.pi.records import Body, Header, Part, Record, TypedCall, folder, header, split_prompt
 from converters.agents.pi.tools import TOOLS
 from converters.errors import SegueError
 from converters.ir import Block, Image, Reasoning, Session, Status, Text, ToolResult
@@ -27,7 +27,7 @@ _RECENT = 60
 
 
 # How a fork says its own entries, oldest first, in pi's terms.
-Translation = Callable[[Iterable[Entry]], Iterable[Entry]]
+Translation = Callable[[Iterable[Record]], Iterable[Record]]
 
 
 class _RewrittenError(Exception):
@@ -60,13 +60,13 @@ def _read(ref: Ref, keep: int | None, translate: Translation) -> Session:
 
 def recent(ref: Ref, translate: Translation = iter) -> Session:
     history, head = History(), header(ref.path)
-    for entry in translate(reversed(list(islice(jsonl.newest_records(ref.path, Entry), _RECENT)))):
+    for entry in translate(reversed(list(islice(jsonl.newest_records(ref.path, Record), _RECENT)))):
         _add(history, head, entry, None)
     return history.session(ref, head.folder, "")
 
 
-def _fetch(history: History, file: BinaryIO, node: Node) -> Entry | None:
-    entry = jsonl.fetch(file, node.place, Entry)
+def _fetch(history: History, file: BinaryIO, node: Node) -> Record | None:
+    entry = jsonl.fetch(file, node.place, Record)
     again = entry or jsonl.fetch(file, node.place, Link)
     link = node.link
     if not again or (again.id, again.timestamp) != (link.id, link.timestamp):
@@ -76,7 +76,7 @@ def _fetch(history: History, file: BinaryIO, node: Node) -> Entry | None:
     return entry
 
 
-def _entries(history: History, file: BinaryIO, nodes: list[Node]) -> Iterator[Entry]:
+def _entries(history: History, file: BinaryIO, nodes: list[Node]) -> Iterator[Record]:
     edits = {str(node.link.target_id): node for node in nodes if node.link.type == "context_edit"}
     for node in nodes:
         if node.link.type in _BOOKKEEPING or not (entry := _fetch(history, file, node)):
@@ -91,7 +91,7 @@ def _entries(history: History, file: BinaryIO, nodes: list[Node]) -> Iterator[En
         yield entry
 
 
-def _add_all(history: History, head: Header, entries: Iterable[Entry]) -> None:
+def _add_all(history: History, head: Header, entries: Iterable[Record]) -> None:
     previous, objective = None, None
     for entry in entries:
         if entry.objective and entry.objective != objective:
@@ -102,7 +102,7 @@ def _add_all(history: History, head: Header, entries: Iterable[Entry]) -> None:
             previous = entry
 
 
-def _is_aside(body: Body, previous: Entry | None) -> bool:
+def _is_aside(body: Body, previous: Record | None) -> bool:
     """A prompt typed while tools ran is stored after their results, with the time at which it was typed."""
     if not (previous and previous.message and previous.message.role == "toolResult"):
         return False
@@ -110,7 +110,7 @@ def _is_aside(body: Body, previous: Entry | None) -> bool:
     return bool(typed and answered and typed <= answered)
 
 
-def _add(history: History, head: Header, entry: Entry, previous: Entry | None) -> None:
+def _add(history: History, head: Header, entry: Record, previous: Record | None) -> None:
     at = epoch(entry.timestamp)
     history.inherited = head.copied(at)
     if entry.type == "message" and entry.message and entry.message.role == "user":

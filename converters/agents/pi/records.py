@@ -83,7 +83,7 @@ class Body(Struct, rename="camel", gc=False):
         return {part.id for part in self.parts if part.type == "toolCall"}
 
 
-class Entry(Struct, rename="camel", gc=False):
+class Record(Struct, rename="camel", gc=False):
     type: str = ""
     id: Any = None
     parent_id: Any = None
@@ -150,13 +150,13 @@ def folder(path: Path, head: Header) -> str | None:
     end = len(tail)
     while (end := tail.rfind(b'"<cwd>', 0, end)) >= 0:
         line = tail[tail.rfind(b"\n", 0, end) + 1 :].partition(b"\n")[0]
-        changes = [entry for entry in jsonl.decode(line, Entry) if _is_change(entry, head)]
+        changes = [entry for entry in jsonl.decode(line, Record) if _is_change(entry, head)]
         if stated := _stated_folder(changes):
             return head.folder if same_folder(stated, head.folder) else stated
-    return head.folder or _stated_folder(islice(jsonl.records(path, Entry), 5)) or _neighbours_folder(path)
+    return head.folder or _stated_folder(islice(jsonl.records(path, Record), 5)) or _neighbours_folder(path)
 
 
-def _is_change(entry: Entry, head: Header) -> bool:
+def _is_change(entry: Record, head: Header) -> bool:
     """The first system prompt is whole, and a fork copies it. A later one holds only what has changed."""
     sections = entry.message and entry.message.sections
     return (
@@ -164,7 +164,7 @@ def _is_change(entry: Entry, head: Header) -> bool:
     )
 
 
-def _stated_folder(entries: Iterable[Entry]) -> str | None:
+def _stated_folder(entries: Iterable[Record]) -> str | None:
     for entry in entries:
         match entry.message:
             case Body(role="system", sections={"cwd": str(section)}):

@@ -12,7 +12,7 @@ from converters.agents.qwen import settings
 from converters.support import jsonl, namespaces, processes
 
 
-class _Entry(Struct, rename="camel"):
+class _Registration(Struct, rename="camel"):
     """In `sessions/`. The file also holds a token, which is never decoded."""
 
     pid: int
@@ -33,7 +33,7 @@ def owner(ref: Ref, glance: Glance) -> Owner | None:
     notes = [
         e for e in listing.entries(settings.home(ref.store.env) / "sessions") if e.name.endswith(".json")
     ]
-    entries = [entry for note in notes if (entry := jsonl.document(Path(note), _Entry))]
+    entries = [entry for note in notes if (entry := jsonl.document(Path(note), _Registration))]
     elsewhere = [entry for entry in entries if entry.pid_ns not in (None, namespaces.own())]
     for entry in elsewhere:
         ticks = str(entry.proc_start).rpartition(":")[2]
