@@ -111,9 +111,9 @@ def _take(path: Path) -> list[str]:
     """Use up a launch file: take on its folder and variables, and return its command."""
     launch = json.loads(path.read_bytes())
     files.delete(path)
-    if launch.get("note") and not launches.claim(Path(launch["note"])):
+    if launch["note"] and not launches.claim(Path(launch["note"])):
         raise SegueError("This launch was called off, or has been made in another terminal.")
-    os.environ["PATH"] = _search_path(launch["argv"][0], launch.get("path", ""))
+    os.environ["PATH"] = _search_path(launch["argv"][0], launch["path"])
     for name, value in launch["env"].items():
         if value is None:
             os.environ.pop(name, None)
