@@ -4,7 +4,6 @@ Readers pass a msgspec type for a record, so that fields they do not name are sk
 """
 
 import io
-import json
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -36,6 +35,8 @@ _REFUSED = (msgspec.DecodeError, UnicodeDecodeError)
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
     """A transcript's UTF-8 bytes, whatever its encoding or compression. Only a compressed one cannot seek."""
+    import json
+
     with files.open_regular(path) as file:
         start = file.read(8)
         file.seek(0)

@@ -1,6 +1,5 @@
 """The settings file as text: its encoding, the line of a key, changing a value, and the words of a command."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -10,6 +9,8 @@ PROMPT_PLACEHOLDER = "{prompt}"
 
 def decoded(data: bytes) -> tuple[str, set[int]]:
     """The text, and the numbers of the lines whose encoding is a guess. No guess touches another line."""
+    import json
+
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
     lines = [line + "\n" for line in re.split("(?:\r\n?|\n)\ufeff?", text.rstrip("\r\n"))]
