@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -22,6 +23,7 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
     *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent, events.EventsLostEvent),
 ]
 _MOST_HINTS = 2000  # beyond this, a scan is cheaper
+_BUSY, _PAUSE = 4, 0.25  # with so many paths waiting, further events queue for so many seconds
 _MOST_SEARCHED = 200  # subfolders of a store in which links are looked for
 
 
@@ -103,6 +105,8 @@ class Observer:
                 if not isinstance(event, events.FileModifiedEvent):
                     self._made.update(paths)
         self._wake()
+        if len(self._paths) >= _BUSY and self._observer.event_queue.empty():
+            time.sleep(_PAUSE)  # waking this thread costs more than an event does
 
     def drain(self) -> tuple[list[Path], bool]:
         """The paths that changed since the last call, and whether there may have been others."""
