@@ -11,6 +11,7 @@ REQUESTS_END = "<!-- segue:requests-end -->"
 BRIEF_HISTORY = "# The conversation so far"  # in a brief, all above this heading is Segue's
 FIRST_PROMPT = "Continue the work from where it stopped, as the Segue handshake above describes."
 RESET_PROMPT = "The usage limit has reset, says Segue. Continue the work from where it stopped."
+RETRY_PROMPT = "The last request failed, says Segue. Continue the work from where it stopped."
 SEED_PROMPT = "Read the Segue brief at {brief} and carry on as it says."
 STUB = (
     "No result was recorded: the session stopped before this call returned. Its outcome is unknown, "
@@ -53,7 +54,7 @@ def is_own(text: str) -> bool:
     text = text.strip()
     if text.startswith("<!--"):
         return is_handshake(text) or is_setup(text) or is_requests(text)
-    return text in (FIRST_PROMPT, RESET_PROMPT) or is_seed(text)
+    return text in (FIRST_PROMPT, RESET_PROMPT, RETRY_PROMPT) or is_seed(text)
 
 
 def defused(text: str) -> str:

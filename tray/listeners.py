@@ -1,15 +1,16 @@
 """What every running Segue does besides showing things, with or without a desktop."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tray.words import events
 from watcher.daemon.autopilot import Autopilot
 from watcher.daemon.events import Events, Subscriber
-from watcher.daemon.listener import Listener
+from watcher.daemon.listener import Listener, View
 from watcher.daemon.notify import Notify
 from watcher.daemon.turn_ends import TurnEnds
 from watcher.export.listener import Exporter
+from watcher.home.journal import Entry
 from watcher.settings.catalog import Catalog
 
 if TYPE_CHECKING:
@@ -27,11 +28,22 @@ def standard(
 ) -> list[Listener]:
     """`show` is given each new entry of the journal."""
     return [
-        Events(show, Notify(events.sentence)),
+        Events(show, _count_down_in_tmux, Notify(events.sentence)),
         Autopilot(env, _unattended),
         TurnEnds(env, _terminal, tell_of_turn_end),
         Exporter(warn_of_export),
     ]
+
+
+def _count_down_in_tmux(entries: Sequence[Entry], view: View) -> None:
+    for entry in entries:
+        if view.leads and entry.kind == "countdown" and (left := (entry.until or 0) - view.now) > 0:
+            from watcher.sessions import evidence, terminal
+
+            for status in (one for one in view.statuses if one.key == entry.session):
+                if owner := evidence.owner_of(status, view.catalog):
+                    text = f"Segue: {events.countdown(view.catalog.name(status.label), left)}"
+                    terminal.show(terminal.of(owner.pid), view.catalog.env, text, left)
 
 
 def _terminal(core: "Core", source: "Status", _task: str) -> "Host":

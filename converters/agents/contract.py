@@ -12,6 +12,7 @@ from converters.agents.records import (
     Glance,
     Launch,
     Owner,
+    Question,
     Reason,
     Ref,
     Store,
@@ -38,6 +39,7 @@ __all__ = [
     "Launch",
     "Model",
     "Owner",
+    "Question",
     "Reason",
     "Ref",
     "Store",
@@ -138,6 +140,8 @@ class Agent(Struct, frozen=True, kw_only=True):
     # Every launch, with levels and trust. Without this it is opened only in a terminal, with its own settings.
     unattended: Callable[[], "Unattended"] | None = None
 
+    # What it would ask on opening in a project folder, other than for trust.
+    question: Callable[[Store, Path], Question | None] = lambda _store, _folder: None
     # Where editors and applications keep a copy of the program, as patterns for `support.bundled_programs`.
     bundled: tuple[str, ...] = ()
 

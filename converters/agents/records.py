@@ -91,6 +91,7 @@ class Glance(Struct, frozen=True, kw_only=True, omit_defaults=True):
     settle: float = 0  # seconds for which a live owner may yet take this ending back, as by retrying
     tool_running: bool = False  # an open turn awaits a call, not the model
     orderly_exit: bool = False  # the agent recorded its own exit after this ending
+    attended: bool = False  # the person has given a command since, or cancelled its going on
     headless: bool = False  # a scripted run, with nobody at the keyboard
     wakes: bool = False  # while its owner lives, it resumes by itself when the limit resets
     one_model: bool = False  # the limit leaves the account's other models usable
@@ -113,6 +114,13 @@ class Owner(Struct, frozen=True):
     host: str = ""  # the editor or application that runs it, as a person would name that
     # Arguments with which the agent's program stops it, where a supervisor would undo a signal.
     stop_with: tuple[str, ...] = ()
+
+
+class Question(Struct, frozen=True):
+    """One at which an agent's interface would stop before it took up a prompt."""
+
+    words: str
+    skippable: bool  # headless, it does not ask, and gains nothing by that
 
 
 class Launch(Struct, frozen=True):

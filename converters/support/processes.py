@@ -134,6 +134,20 @@ def lock_holder(path: Path, word: str) -> int | None:
     return next((process.pid for process in running(word) if has_open(process.pid, path)), None)
 
 
+def is_connected(pid: int) -> bool:
+    """Whether it, or a process below it, has a connection open. True if that cannot be told."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        found = [
+            c for one in (process, *process.children(recursive=True)) for c in one.net_connections("tcp")
+        ]
+    except (psutil.Error, OSError):
+        return True
+    return any(connection.status == psutil.CONN_ESTABLISHED for connection in found)
+
+
 def has_open(pid: int, path: Path) -> bool | None:
     """None if that cannot be told: the system refuses, or it is Windows, where psutil misses some files."""
     import psutil
@@ -160,7 +174,7 @@ def variables(pid: int, names: Iterable[str]) -> dict[str, str]:
     return {name: environment[name] for name in names if name in environment}
 
 
-def values_below(pid: int, name: str) -> set[str]:
+def values_below(pid: int, name: str, *, since: float = 0) -> set[str]:
     """What a variable holds in a process's descendants. Some agents tell their tools the session that way."""
     import psutil
 
@@ -168,6 +182,7 @@ def values_below(pid: int, name: str) -> set[str]:
         below = psutil.Process(pid).children(recursive=True)
     except (psutil.Error, OSError):
         return set()
+    below = [child for child in below if not since or (started(child.pid) or 0) >= since]
     return {value for child in below for value in variables(child.pid, [name]).values()}
 
 

@@ -36,7 +36,8 @@ class Accounts:
 
     def settle(self, auto=""):
         stores = '[stores."claude@b"]\npath = "~/b"\n[stores."claude@c"]\npath = "~/c"\n'
-        write(self.lab.home / ".config/segue/settings.toml", f"{stores}[auto]\n{auto}\n")
+        grace = "" if "grace_seconds" in auto else "grace_seconds = 0\n"
+        write(self.lab.home / ".config/segue/settings.toml", f"{stores}[auto]\n{grace}{auto}\n")
 
     def script(self, **lines):
         for name, text in lines.items():

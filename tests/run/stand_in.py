@@ -6,6 +6,7 @@ With `keys` last, it obeys keys in raw mode, and prints what it is sent.
 import json
 import os
 import signal
+import subprocess
 import sys
 import termios
 import time
@@ -71,6 +72,10 @@ WORDS = {
     "model-limit": lambda session: session.limit(7200, armed=False, apiErrorParams={"limit_kind": "model"}),
     "wrap-up": wrap_up,
     "auth": lambda session: session.failure("Please run /login", error="authentication_failed"),
+    "overload": lambda session: session.failure("API Error: 529 Overloaded"),
+    "command": lambda session: session.prompt("<command-name>/model</command-name>"),
+    "edit": lambda _: subprocess.Popen(["vim", "600"], executable="sleep"),
+    "suspend": lambda _: os.kill(os.getpid(), signal.SIGSTOP),
     "overflow": lambda session: session.failure("Prompt is too long"),
     "cancel": lambda session: session.prompt("[Request interrupted by user]"),
     "rest": lambda _, seconds: time.sleep(int(seconds)),

@@ -17,7 +17,7 @@ from tests.transcripts import Transcript
 from watcher.hooks import connections
 
 HOUR = 3600
-# `segue run` always waits for a reset, and has no countdown.
+# `segue run` always waits for a reset.
 USUAL = {"to": ["claude@b", "claude@c"], "at_reset": True, "grace_seconds": 0}
 
 
@@ -35,12 +35,14 @@ class Scenario(Struct, frozen=True, kw_only=True):
     launches: str  # the account of each, in order
     holder: str  # the account that has the task in the end
     level: str = "own"  # of every launch but the first
+    prompts: tuple[str, ...] = ()  # of every launch but the first; by default each is a handoff's
     left_open: bool = False  # the first agent is never ended
     waits: int | None = None  # seconds from the limit that is waited for to the end of the wait
 
 
 TO_B = {"events": "usage-limit a, handoff b, finished b", "launches": "a b", "holder": "b"}
 TO_C = {"events": "usage-limit a, handoff c, finished c", "launches": "a c", "holder": "c"}
+NO_WAITING = {"to": ["claude@b"], "at_reset": False, "wait_minutes": 0}
 
 SCENARIOS = [
     Scenario(name="a limit goes to the first choice", scripts={"a": "work limit"}, **TO_B),
@@ -121,6 +123,7 @@ SCENARIOS = [
         scripts={"a": "work unarmed-limit:2; work done"},
         events="usage-limit a, deferred a?, resumed a, finished a",
         launches="a a",
+        prompts=("reset",),
         holder="a",
     ),
     Scenario(
@@ -155,6 +158,42 @@ SCENARIOS = [
         launches="a",
         holder="a",
         waits=HOUR,
+    ),
+    # The way back
+    Scenario(
+        name="an agent that would have woken is brought back",
+        auto=NO_WAITING,
+        scripts={"a": "work limit:10; work done", "b": "work limit"},
+        events="usage-limit a, handoff b, usage-limit b, deferred a?, handoff a, finished a",
+        launches="a b a",
+        holder="a",
+    ),
+    Scenario(
+        name="and so it is after any ending and any number of handoffs",
+        auto=NO_WAITING | {"max_handoffs": 1},
+        scripts={"a": "work limit:10; work done", "b": "work auth"},
+        events="usage-limit a, handoff b, auth b, deferred a?, handoff a, finished a",
+        launches="a b a",
+        holder="a",
+    ),
+    Scenario(
+        name="and in its own session if no target starts",
+        auto=NO_WAITING,
+        scripts={"a": "work limit:10; work done", "b": "exit:9"},
+        events="usage-limit a, handoff b, deferred a?, resumed a, finished a",
+        failed="b",
+        launches="a b a",
+        holder="a",
+        prompts=("first", "reset"),
+    ),
+    Scenario(
+        name="an overload at the reset is tried again",
+        auto={"to": []},
+        scripts={"a": "work unarmed-limit:2; stop overload; work done"},
+        events="usage-limit a, deferred a?, resumed a, overloaded a, deferred a, resumed a, finished a",
+        launches="a a a",
+        holder="a",
+        prompts=("reset", "retry"),
     ),
     # Stopping
     Scenario(

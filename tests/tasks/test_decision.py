@@ -43,7 +43,7 @@ class Night(RuleBasedStateMachine):
 
     @initialize(order=ORDERS, driver=st.sampled_from(["watch", "run", "wish"]))
     def evening(self, order, driver):
-        self.driver, self.handoffs = driver, 0
+        self.driver, self.handoffs, self.owed = driver, 0, set()
         self.order, self.now, self.since, self.label = order, 1000.0, 1000.0, "a"
         self.case, self.limits, self.spent, self.steps, self.fresh = None, {}, set(), 0, False
         self.running = {"first"}  # the processes that are at work on the task, or may go on with it
@@ -55,9 +55,10 @@ class Night(RuleBasedStateMachine):
         reset_in=st.sampled_from([-5, 60, 3600, 20_000]),
         wakes=st.booleans(),
         stoppable=st.booleans(),
+        set_aside=st.sampled_from([False, False, False, True]),
         left_alone=st.sampled_from((None,) * 8 + HANDS_OFF + ("uncovered",)),
     )
-    def the_agent_stops(self, reason, reset_in, wakes, stoppable, left_alone):
+    def the_agent_stops(self, reason, reset_in, wakes, stoppable, set_aside, left_alone):
         limited = reason == "usage-limit"
         if limited:
             self.limits[self.label] = self.now + reset_in
@@ -71,6 +72,7 @@ class Night(RuleBasedStateMachine):
             reason=reason,
             stopped_at=self.now,
             own_limit=Option(self.label, self.limits[self.label]) if limited else None,
+            set_aside=set_aside,
             may_wake=limited and wakes,
             is_open=stoppable or wakes,
             stoppable=stoppable,
@@ -84,8 +86,14 @@ class Night(RuleBasedStateMachine):
     @rule(person_spoke=st.booleans())
     def the_work_gets_on(self, person_spoke):
         self.spent, self.fresh = set(), False
+        self.owed.discard(self.label)
         if person_spoke:
-            self.steps = self.handoffs = 0
+            self.steps, self.handoffs, self.owed = 0, 0, set()
+
+    @precondition(lambda self: self.case and self.case.is_open)
+    @rule()
+    def a_key_is_pressed(self):
+        self.case = replace(self.case, keys_at=self.now)
 
     @rule(seconds=st.sampled_from([1, 11, 100, 4000]))
     def time_passes(self, seconds):
@@ -114,9 +122,11 @@ class Night(RuleBasedStateMachine):
 
     def facts(self):
         free = {label: until if until > self.now else None for label, until in self.limits.items()}
-        options = tuple(Option(label, free.get(label)) for label in self.policy.rules.to)
+        labels = dict.fromkeys([*self.policy.rules.to, *sorted(self.owed)])
+        options = tuple(Option(label, free.get(label), owed=label in self.owed) for label in labels)
+        own = self.case.own_limit and replace(self.case.own_limit, owed=self.label in self.owed)
         counts = {"handoffs": self.handoffs, "resumptions": self.steps - self.handoffs}
-        return replace(self.case, options=options, spent=frozenset(self.spent), **counts)
+        return replace(self.case, options=options, own_limit=own, spent=frozenset(self.spent), **counts)
 
     @precondition(lambda self: self.case)
     @rule(killed_before_the_launch=st.booleans(), looks=st.integers(1, 4))
@@ -128,18 +138,26 @@ class Night(RuleBasedStateMachine):
 
     def carry_out(self, case, action, killed):
         if self.policy.once:
-            assert not isinstance(action, Wait | CountDown | Reopen | Close | GiveWay)
+            assert not isinstance(action, CountDown | Reopen | Close | GiveWay)
             assert case.reason != "cancelled" or not isinstance(action, HandOff)
         elif not isinstance(action, Nothing):
             assert case.stopped_at >= self.policy.since
             assert case.covered
             assert case.reason != "cancelled"
             assert not any(getattr(case, flag) for flag in (*HANDS_OFF, "closed"))
-            assert case.reason in self.order.reasons or case.failed_at_once
+            assert case.reason in self.order.reasons or case.failed_at_once or self.owed
+        if isinstance(action, HandOff | Reopen | Close):  # not under the person's hands
+            assert not case.set_aside
+            assert self.now >= case.keys_at + decision.QUIET
+            self.owed |= {case.label} if case.may_wake and not self.policy.once else set()
+        if isinstance(action, GiveUp) and action.why in ("nowhere", "too-many", "no-progress"):  # a way back
+            assert not self.owed - self.spent - (set() if case.own_limit else {case.label})
         match action:
             case HandOff() | Reopen():
                 self.go_on(case, getattr(action, "to", case.label), killed)
-                self.handoffs += isinstance(action, HandOff) and not self.policy.once
+                self.handoffs += (
+                    isinstance(action, HandOff) and not self.policy.once and action.to not in self.owed
+                )
             case Relaunch():
                 self.running.add(f"launched at {self.now} {len(self.running)}")
                 self.case = replace(case, attempt=Attempt(case.attempt.label, "alive", self.now))
@@ -164,7 +182,7 @@ class Night(RuleBasedStateMachine):
 
     def go_on(self, case, to, killed):
         rules, asked = self.policy.rules, self.policy.once
-        assert to in rules.to or to == case.label
+        assert to in rules.to or to == case.label or to in self.owed
         assert asked or to not in self.spent
         assert self.limits.get(to, 0) <= self.now
         assert asked or case.failed_at_once or not rules.grace_seconds or case.countdown_ends <= self.now
@@ -177,7 +195,7 @@ class Night(RuleBasedStateMachine):
             self.running.clear()
         if not killed:
             self.running.add(f"started at {self.now} {len(self.running)}")
-        self.steps, self.acted = self.steps + (not asked), self.acted + 1
+        self.steps, self.acted = self.steps + (not asked and to not in self.owed), self.acted + 1
         attempt = Attempt(to, "none" if killed else "alive", self.now)
         self.case = replace(case, attempt=attempt, may_wake=False, is_open=False, stoppable=False)
 
@@ -234,3 +252,16 @@ def test_what_it_does_and_not_only_what_it_must_not():
     assert does(replace(ORDER, reasons=("killed",)), label="b", reason="killed", own_limit=None) == HandOff(
         "b"
     )
+
+
+def test_a_passing_error_is_tried_again_ever_later_for_an_hour():
+    def does(now, **facts):
+        case = Case(label="a", reason="overloaded", stopped_at=5000, passing=True, options=(Option("b"),))
+        return decide(replace(case, **facts), policy.of_standing_order(ORDER, 1), now)
+
+    assert [does(5000), does(5015)] == [Wait(5015, why="retry"), Reopen()]
+    assert does(5000, retries=3, first_retry_at=4000) == Wait(5120, why="retry")
+    assert does(5000, retries=9, first_retry_at=1000) == GiveUp("nowhere")
+    assert does(5000, failed_at_once=True, on_trial=True) == HandOff("b")
+    silent = {"reason": "api-error", "passing": False, "unanswered": True, "failed_at_once": True}
+    assert [does(5200, **silent), does(5200, **silent, options=())] == [HandOff("b"), Wait(5215)]

@@ -13,6 +13,7 @@ from tests.tasks.scenarios import SCENARIOS, arrange
 from watcher.home import journal
 
 TOLD = ("interrupted", "handoff", "resumed", "deferred", "finished", "gave-up", "undone")
+PROMPTS = {"first": marks.FIRST_PROMPT, "reset": marks.RESET_PROMPT, "retry": marks.RETRY_PROMPT}
 LEVELS = {"own": [], "read": ["--tools=Read,Grep,Glob"], "edit": ["--permission-mode=acceptEdits"]}
 
 
@@ -23,8 +24,11 @@ def events(entries):
 
 
 def expected(scenario, seen):
-    listed = scenario.events.split(", ")
-    return [event.rstrip("?") for event in listed if not event.endswith("?") or event[:-1] in seen]
+    wanted = []
+    for event in scenario.events.split(", "):
+        if not event.endswith("?") or seen[len(wanted) : len(wanted) + 1] == [event[:-1]]:
+            wanted.append(event.rstrip("?"))
+    return wanted
 
 
 def play(scenario, task, panes):
@@ -73,12 +77,11 @@ def assert_launches(scenario, accounts, resets):
     found = [launch | {"account": name} for name in FOLDERS for launch in accounts.launches(name)]
     first, *later = launches = sorted(found, key=lambda launch: launch["at"])
     assert [launch["account"] for launch in launches] == scenario.launches.split()
-    resumed = "resumed" in scenario.events
-    for launch in later:
+    for launch, prompt in zip(later, scenario.prompts or ["first"] * len(later), strict=True):
         options = [word for word in launch["args"] if word.startswith(("--tools", "--permission-mode"))]
         assert options == LEVELS[scenario.level]
-        assert launch["args"][-1] == (marks.RESET_PROMPT if resumed else marks.FIRST_PROMPT)
-        assert (launch["session"] == first["session"]) == resumed
+        assert launch["args"][-1] == PROMPTS[prompt]
+        assert (launch["session"] == first["session"]) == (prompt != "first")
         assert launch["beside"] == []
         assert launch["at"] > resets.get(launch["account"], 0)
     for name in scenario.failed.split():  # nothing is left in the store of one that never had the task

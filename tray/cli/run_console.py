@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,7 +43,9 @@ class Console:
 
     def tell(self, event: Event) -> None:
         child = self._signals.child
-        if self._headless or child is None or child.status is not None:
+        if event.kind == "countdown" or (event.kind, event.reason) == ("deferred", "typing"):
+            self._say_on_top(event)
+        elif self._headless or child is None or child.status is not None:
             self._say_held()
             self._say(event)
         elif event.kind == "finished":  # the person has seen that, and what came before is stale
@@ -53,10 +55,10 @@ class Console:
                 self._held.clear()
             self._held.append(event)
 
-    def count_down(self, until: float) -> bool:
+    def count_down(self, until: float, is_called_off: Callable[[], bool]) -> bool:
         """By the wall clock, which goes on while the machine sleeps."""
         shown = sys.stderr.isatty()
-        while (left := until - time.time()) > 0 and not self.told_to_end:
+        while (left := until - time.time()) > 0 and not (self.told_to_end or is_called_off()):
             if shown:
                 minutes, seconds = divmod(int(left) + 1, 60)
                 line = f"{minutes // 60}:{minutes % 60:02}:{seconds:02} to go. Ctrl-C cancels."
@@ -64,12 +66,20 @@ class Console:
             self._signals.sleep(left % 1 or 1)
         if shown:
             self._write("\r\x1b[K")
-        return not self.told_to_end
+        return not (self.told_to_end or is_called_off())
 
     def close(self) -> None:
         if child := self._signals.child:
             child.wait(None)
         self._say_held()
+
+    def _say_on_top(self, event: Event) -> None:
+        """Over the first row of the agent's screen, leaving its cursor where it is."""
+        from tray.cli.output import columns, cut
+        from tray.words import run_words
+
+        text = cut(f"Segue: {next(run_words.sentences(event, self._catalog))}", columns() - 1)
+        self._write(f"\x1b7\x1b[H\x1b[0;7m{text}\x1b[0m\x1b[K\x1b8")
 
     def _say_held(self) -> None:
         while self._held:

@@ -93,10 +93,10 @@ class Clicks:
             if self.watched is not None:
                 # Only cautions rest on these. The task's own sessions are read afresh.
                 core.recent = self.watched
-            terminal = NextTerminal(core, shown if stop_source else chain.latest(core, core.again(shown)))
-            consent = Consent(
-                stop_source=stop_source, stop_idle=stop_idle or terminal.takes_over, unchanged=True
-            )
+            source = shown if stop_source else chain.latest(core, core.again(shown))
+            terminal = NextTerminal(core, source)
+            stop_idle = stop_idle or terminal.takes_over or source.may_wake
+            consent = Consent(stop_source=stop_source, stop_idle=stop_idle, unchanged=True)
             carried = hand_off(core, shown, Terms(to=to, latest=not stop_source, consent=consent), terminal)
             self._report(core, carried, shown, to)
 
@@ -169,7 +169,7 @@ class Clicks:
     def reopen(self, shown: Status, *, stop_idle: bool = False) -> None:
         with Core(self._env) as core:
             terminal = NextTerminal(core, shown)
-            terms = Terms(consent=Consent(stop_idle=stop_idle or terminal.takes_over))
+            terms = Terms(consent=Consent(stop_idle=stop_idle or terminal.takes_over or shown.may_wake))
             self._report(core, reopen(core, shown, terms, terminal), shown, shown.label)
 
     def switch_autopilot(self, *, on: bool, to: tuple[str, ...] | None = None) -> None:

@@ -106,6 +106,7 @@ def _session(offers: Offers, status: Status) -> MenuItem:
         f"Continues a session in {offers.name(h.source.label)}" for h in lineage.ancestry(status.key)[:1]
     ]
     notes += [f"Handed to {offers.name(handoff.target.label)}" for handoff in lineage.out_of(status.key)[-3:]]
+    notes += offers.closing(status)
     children = [_note(f"note{number}/{status.key}", note) for number, note in enumerate(notes) if note]
     children += [*_ways_on(offers, status), SEPARATOR, *_more(offers, status)]
     label = f"{words.project(status)} · {words.title(status, 24)} · {words.cause(status)} · {age}"

@@ -70,6 +70,7 @@ def _interrupted(offers: Offers, alert: Alert) -> Notice:
     best = [(status, target) for target in offers.targets(status) if not target.limit][:2]
     heading = f"{words.project(status)}: {offers.name(status.label)} {words.event(status.reason)}"
     lines = [words.title(status), _circumstance(status, offers.view.now), *_trust_lines(offers, best)]
+    lines += offers.closing(status) if best else []
     resumes = [offers.resume(status, target, briefly=True) for _, target in best]
     return _made(alert, heading, lines, *resumes, offers.dismiss(status))
 

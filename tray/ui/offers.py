@@ -89,6 +89,13 @@ class Offers:
             return label, self.reopen(status)[1]
         return label, self.clicks.action(status.key, self.clicks.resume, status, target.label)
 
+    def closing(self, status: Status) -> list[str]:
+        """What a click on `resume` does besides."""
+        closes = status.may_wake and status.stoppable
+        return (
+            [f"Resuming closes that {self.name(status.label)}, so that it does not wake."] if closes else []
+        )
+
     def resume_all(self, statuses: Sequence[Status]) -> Offer | None:
         """Each in its own agent if that has quota again, and otherwise in the best other. None if any has nowhere."""
         free = {target.label for target in self.ranked if not target.limit}

@@ -23,9 +23,20 @@ _WHY = {
     "folder-not-text": "its folder's name is not UTF-8",
     "not-trusted": "it would ask whether to trust the folder",
     "never-started": "it did not start",
+    "never-answered": "its model never answered",
     "ignored": "you have told Segue to ignore it",
     "not-installed": "it is not installed",
 }
+WAITS = {
+    "guessed-reset": "{to} does not say when its limit resets. It will be tried again {until}.",
+    "retry": "The error may pass, so {to} will be tried again {until}.",
+    "typing": "You are typing, so Segue waits for two quiet minutes.",
+}
+
+
+def countdown(agent: str, seconds: float) -> str:
+    """For the agent's own terminal."""
+    return f"{agent} will be closed in {words.counted(round(seconds), 'second')}. Any key puts that off."
 
 
 def sentence(entry: Entry, catalog: Catalog) -> str:
@@ -52,8 +63,8 @@ def happening(entry: Entry, catalog: Catalog) -> str:
             return f"{to} was passed over: {_why(entry)}"
         case "failed":
             return f"The autopilot is in trouble, and will try again: {_why(entry)}"
-        case "deferred" if entry.reason == "guessed-reset":
-            return f"{to} does not say when its limit resets. It will be tried again {until}."
+        case "deferred" if entry.reason in WAITS:
+            return WAITS[entry.reason].format(to=to, until=until)
         case "deferred":
             return f"Waiting for the limit of {to} to reset {until}."
         case "reset":

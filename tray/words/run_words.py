@@ -40,8 +40,10 @@ def _sentence(event: Event, catalog: Catalog) -> str:
             return f"{name} {happened}. It resets {when}." if when else f"{name} {happened}."
         case "failed":
             return f"Passing over {target}. {_why(event, catalog)}"
-        case "deferred" if event.reason == "guessed-reset":
-            return f"{target} does not say when its limit resets. It will be tried again {when}."
+        case "countdown":
+            return events.countdown(name, (event.until or 0) - time.time())
+        case "deferred" if event.reason in events.WAITS:
+            return events.WAITS[event.reason].format(to=target, until=when)
         case "deferred":
             return f"Waiting for {target}'s limit to reset, {when}."
         case "handoff":
@@ -62,7 +64,7 @@ def _why(event: Event, catalog: Catalog) -> str:
 
 
 def _reason(event: Event) -> str | None:
-    if event.kind == "deferred" and event.reason != "guessed-reset":
+    if event.kind == "deferred" and event.reason not in events.WAITS:
         return "reset"
     if event.kind == "gave-up" and event.told and isinstance(event.told.result, Refusal):
         return "refused"

@@ -18,6 +18,7 @@ from watcher.home import journal, logs
 from watcher.sessions.state import Status
 from watcher.settings import standing_order
 from watcher.settings.mutes import Mutes
+from watcher.tasks import policy
 
 log = logging.getLogger("segue")
 
@@ -45,8 +46,8 @@ class Autopilot(Listener):
         if since is None:
             return None
         mutes = Mutes(view.catalog, view.remembered)
-        stopped = [s for s in view.statuses if s.state == "interrupted" and s.updated_at >= since]
-        stopped = [status for status in stopped if not mutes.ignores(status)]
+        stopped = [s for s in view.statuses if s.state == "interrupted" or policy.is_silent(s, view.now)]
+        stopped = [status for status in stopped if status.updated_at >= since and not mutes.ignores(status)]
         marks = {status.mark for status in stopped}
         # Another session's ending can change who has quota, and so what a wait is for.
         circumstances, self._circumstances = self._circumstances, (view.catalog, since, marks)
@@ -59,7 +60,10 @@ class Autopilot(Listener):
                 work = partial(self._handle, status, task, view, since)
                 self._busy[task] = threading.Thread(target=work, name="autopilot", daemon=True)
                 self._busy[task].start()
-        soonest = min(self._due.values(), default=math.inf) - time.time()
+        turns = (s.updated_at + policy.SILENCE for s in view.statuses if s.state == "working")
+        soonest = (
+            min([*self._due.values(), *(at for at in turns if at > view.now)], default=math.inf) - time.time()
+        )
         return 0.2 if self._busy else min(max(soonest, 0.05), _LONGEST_WAIT)
 
     def finish(self) -> None:
@@ -69,7 +73,7 @@ class Autopilot(Listener):
             thread.join(_AFTER_TROUBLE)
 
     def _handle(self, status: Status, task: str, view: View, since: float) -> None:
-        from watcher.tasks import engine, policy
+        from watcher.tasks import engine
 
         wait: float | None = _AFTER_TROUBLE
         try:

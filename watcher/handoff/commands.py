@@ -88,7 +88,9 @@ def reopening(context: Context, shown: Status, terms: Terms, witness: Witness = 
             return refusal
         if planning:
             permissions.hold_read_only(task)
-        prompt = marks.RESET_PROMPT if wants_prompt(context, terms, planning=planning) else None
+        limited = (terms.consent.ended or status.reason) == "usage-limit"
+        words = marks.RESET_PROMPT if limited else marks.RETRY_PROMPT
+        prompt = words if wants_prompt(context, terms, planning=planning) else None
         launch = launch_of(agent, replace(wanted, ref=status.ref, prompt=prompt))
         launches.announce(status.key)
         return command_for(store, agent, launch, cwd, status.key)

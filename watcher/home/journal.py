@@ -18,6 +18,7 @@ Inner = Literal[
     "stopped",  # and has done so
     "carrying",  # Segue is about to carry the task to `to`
     "launched",  # and has started the agent there
+    "asked",  # `to` stopped at a question on opening, and is to be tried headless
     "left-open",  # the agent was still open in a terminal after this ending
     "read-only",  # Segue opened the task read-only, which holds until the person next speaks
 ]
@@ -52,6 +53,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     detail: str = ""  # Segue's own sentence, where a word does not say enough
     until: float | None = None
     unattended: bool = False  # Segue did it on a standing order, or under `segue run`
+    wakes: bool = False  # the agent that is being stopped would have gone on by itself at `until`
 
     @property
     def agent(self) -> str:

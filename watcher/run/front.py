@@ -1,6 +1,6 @@
 """What a run needs from whoever has the terminal, and what it tells them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, Protocol, cast
 
 from msgspec import Struct
@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from watcher.sessions.state import Status
     from watcher.tasks.engine import Told
 
-Kind = Literal["started", "interrupted", "failed", "deferred", "handoff", "resumed", "finished", "gave-up"]
+Kind = Literal[
+    "started", "interrupted", "countdown", "failed", "deferred", "handoff", "resumed", "finished", "gave-up"
+]
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -62,8 +64,8 @@ class Front(Protocol):
     def start(self, argv: Sequence[str], cwd: str | None, env: Mapping[str, str | None]) -> Process:
         """Raises a SegueError if nothing was started."""
 
-    def count_down(self, until: float) -> bool:
-        """False if the person cancelled."""
+    def count_down(self, until: float, is_called_off: Callable[[], bool]) -> bool:
+        """False if it was cancelled."""
 
     def tell(self, event: Event) -> None: ...
 

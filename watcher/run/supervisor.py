@@ -22,6 +22,7 @@ from watcher.run.first import Asked, First
 from watcher.run.front import Event, Front, Process
 from watcher.run.own_session import OwnSession, agents_processes
 from watcher.sessions.state import Status
+from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
 from watcher.tasks import engine, policy
 from watcher.tasks.engine import Told
@@ -63,6 +64,8 @@ class Supervisor:
         self._policy = policy.of_run(
             catalog.settings.auto, asked.agent, asked.then, asked.allow, headless=asked.headless
         )
+        auto = catalog.settings.auto
+        self._follows_order = asked.then is None and bool(auto.to) and auto.enabled
         self._turns: list[_Turn] = []
         self._told: dict[object, Told] = {}  # in order, each once
         self._claimed: tuple[frozenset[str], frozenset[int]] | None = None
@@ -84,7 +87,10 @@ class Supervisor:
                 pass
             return self._conclude(self._turn)
         except _CancelledError:
-            self._give_up("cancelled", "The run was told to end.")
+            self._give_up(
+                "cancelled",
+                "The autopilot was switched off." if self._is_switched_off() else "The run was told to end.",
+            )
             return 130
         except (SegueError, _TakenUpError) as error:
             self._give_up("error" if isinstance(error, SegueError) else "refused", str(error))
@@ -121,6 +127,8 @@ class Supervisor:
                 or (not self.headless and (code in _BY_THE_PERSON or has_seen))
             ):
                 return False
+        if self._is_switched_off() and not turn.closed:
+            return False
         waited = False
         while (wait := engine.step(ending, self._policy, self)) is not None and turn is self._turn:
             waited = True
@@ -130,10 +138,14 @@ class Supervisor:
             raise _TakenUpError(self._front.problem(refusals.MovedOn(ending)))
         return turn is not self._turn
 
+    def _is_switched_off(self) -> bool:
+        return self._follows_order and not settings_file.load(remember=False)[0].auto.enabled
+
     def _ending(self, turn: _Turn) -> Status | None:
         """What the engine is to look at: an interruption, or the one that this agent has yet to take up."""
         if turn.status:
-            return turn.status if turn.closed or turn.status.state == "interrupted" else None
+            is_silent = turn.awaited and policy.is_silent(turn.status, time.time())
+            return turn.status if turn.closed or is_silent or turn.status.state == "interrupted" else None
         return None if turn.unreadable else turn.source
 
     def _step_while_open(self, turn: _Turn) -> None:
@@ -146,7 +158,7 @@ class Supervisor:
         ):
             return
         try:
-            wait = engine.step(ending, self._policy, self)
+            wait = None if self._is_switched_off() else engine.step(ending, self._policy, self)
         except SegueError as error:
             self._give_up("error", str(error))
             wait = None
@@ -159,7 +171,9 @@ class Supervisor:
         """Waits, with no agent running. The person may take the session up in another terminal meanwhile."""
         with self.core() as core:
             before = core.again(ending)
-        if before.state == "interrupted" and not self._front.count_down(time.time() + seconds):
+        if before.state == "interrupted" and not self._front.count_down(
+            time.time() + seconds, self._is_switched_off
+        ):
             raise _CancelledError
         with self.core() as core:
             return before.state == "interrupted" and not has_moved_on(before, core.again(ending))
@@ -271,6 +285,8 @@ class Supervisor:
 
     def still_wants(self, source: Status, /) -> bool:
         turn = self._turn
+        if self._is_switched_off():
+            return False
         if turn.process.wait(0) is None and not self._front.told_to_end:
             self._look(turn)  # the person may have gone on to another session
             return turn.own.sure and turn.status is not None and turn.status.key == source.key

@@ -13,7 +13,7 @@ from watcher.home import databases
 
 T = TypeVar("T")
 
-_VERSION = 5  # raise it whenever a probe learns something, so that old glances are taken again
+_VERSION = 6  # raise it whenever a probe learns something, so that old glances are taken again
 # Not WAL: that maps a file into memory, and the process dies if the file is then cut short.
 _SCHEMA = f"""
 PRAGMA synchronous = OFF;

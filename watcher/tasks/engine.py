@@ -5,6 +5,7 @@ import math
 import re
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol, assert_never
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes
 from watcher.core import Core
-from watcher.handoff import permissions, refusals, stop
+from watcher.handoff import conversations, permissions, refusals, stop
 from watcher.handoff.carry import Carried, carry, reopen
 from watcher.handoff.plan import has_moved_on, plan
 from watcher.handoff.refusals import Refusal
@@ -22,6 +23,7 @@ from watcher.handoff.steps import Consent, Host, Placement, Plan, Start, Terms, 
 from watcher.handoff.undo import undo
 from watcher.home import journal, launches
 from watcher.home.records import DamagedRecordsError
+from watcher.sessions import terminal
 from watcher.sessions.state import Status
 from watcher.tasks import decision
 from watcher.tasks.facts import Facts, gather
@@ -32,6 +34,8 @@ log = logging.getLogger("segue")
 _AT_ONCE, _SOON, LATER = 0.0, 5, 30  # seconds
 _LINGERING = 10  # seconds after its ending in which an agent may still exit by itself
 _MOST_ACTS = 40  # in one step, so that a fault of Segue's cannot become a loop
+_BORDERS = "[\u2500-\u259f]"
+_QUOTED = 400  # characters of a screen
 
 
 class Told(Struct, frozen=True):
@@ -65,8 +69,13 @@ def step(seen: Status, policy: Policy, driver: Driver) -> float | None:
             except DamagedRecordsError:
                 core.reconcile()  # which sets them aside
                 facts = gather(core, seen, policy, now)
-            if facts.status.active or not (policy.once or facts.status.state == "interrupted"):
-                return LATER
+            has_ended = not facts.status.active if policy.once else facts.status.state == "interrupted"
+            if not (has_ended or facts.case.unanswered):
+                return (
+                    LATER
+                    if facts.case.failed_at_once or facts.status.state != "working" or policy.once
+                    else None
+                )
             wait = _Acting(core, facts, policy, driver).do(decision.decide(facts.case, policy, now))
         if wait != _AT_ONCE:
             return wait
@@ -86,8 +95,10 @@ class _Acting(Witness):
                 if self._case.supervised and not self._policy.once
                 else None
             )
-        if self._facts.task.stop is None:
+        if self._facts.task.stop is None and not self._case.unanswered:
             self._note("interrupted", at=self._status.updated_at, until=self._status.resets_at)
+        if self._status.owner:
+            terminal.listen_for_keys(self._status.owner.pid, self._status.updated_at)
         if isinstance(action, decision.Wait):
             return self._wait(action)
         log.info("On %s: %s", self._status.key, action)
@@ -139,6 +150,8 @@ class _Acting(Witness):
         if wait.for_reset_of:
             reason = "guessed-reset" if wait.guessed else self._case.reason
             self._note("deferred", to=wait.for_reset_of, until=wait.until, reason=reason)
+        elif wait.why:
+            self._note("deferred", to=self._status.label, until=wait.until, reason=wait.why)
         return min(max(wait.until - time.time(), _AT_ONCE), self._note_if_left_open())
 
     def _note_if_left_open(self) -> float:
@@ -158,11 +171,20 @@ class _Acting(Witness):
 
     def _terms(self, to: str, host: Host) -> Terms:
         ended = self._case.reason if self._facts.task.stop or self._policy.owns_agent else None
+        stopping = Consent(unchanged=True, stop_idle=True, stop_source=self._case.unanswered, ended=ended)
         return Terms(
             to=to,
-            consent=Consent(unattended=not self._policy.once, unchanged=True, stop_idle=True, ended=ended),
-            start=Start(allow=self._policy.rules.allow, headless=host.headless),
+            consent=replace(stopping, unattended=not self._policy.once),
+            start=Start(allow=self._policy.rules.allow, headless=self._would_ask(to) or host.headless),
         )
+
+    def _would_ask(self, to: str) -> bool:
+        """Whether its interface would stop at a question. Raises if going on without that would answer it."""
+        agent, store = self._core.catalog.account(to)
+        asked = None if self._policy.once else agent.question(store, Path(self._status.cwd or "."))
+        if asked and not asked.skippable:
+            raise SegueError(f"It would stop at “{asked.words}”. Start it there once, and answer that.", "")
+        return asked is not None or to in self._facts.task.asking
 
     def _host(self) -> Host:
         return self._driver.host(self._core, self._status, self._facts.key)
@@ -190,16 +212,20 @@ class _Acting(Witness):
                 self._note("gave-up", refusal, reason=reason)
         return None if self._policy.once else _AT_ONCE
 
-    def _count_down(self, until: float, then: decision.HandOff | decision.Reopen) -> float | None:
+    def _count_down(
+        self, until: float, then: decision.HandOff | decision.Reopen | decision.Close
+    ) -> float | None:
         """Checked first, so that the person is told of the agent that will really take over."""
 
         def announce(to: str, host: Host) -> Refusal | None:
-            if refusal := self._foresee(to, host, reopening=isinstance(then, decision.Reopen)):
+            if refusal := self._foresee(
+                to, host, reopening=to == self._status.label and not isinstance(then, decision.HandOff)
+            ):
                 return refusal
             self._note("countdown", to=to, until=until)
             return None
 
-        return self._trying(then.to if isinstance(then, decision.HandOff) else self._status.label, announce)
+        return self._trying(self._status.label if isinstance(then, decision.Reopen) else then.to, announce)
 
     def _foresee(self, to: str, host: Host, *, reopening: bool) -> Refusal | None:
         status, terms = self._status, self._terms(to, host)
@@ -252,6 +278,8 @@ class _Acting(Witness):
         )
         try:
             started = launches.find(name)
+            was_open = started is not None and started.alive
+            shown = self._screen_of(started.pid) if started and started.pid and was_open else ""
             if started and started.pid and started.identity:  # Segue started this very process
                 stop.end(
                     self._core,
@@ -259,18 +287,35 @@ class _Acting(Witness):
                     self._core.catalog.name(label),
                 )
             launches.withdraw(name)
-            self._note("failed", to=label, reason="never-started")
+            self._note(
+                "failed",
+                to=label,
+                reason="never-started",
+                detail=shown and f"it did not start. Its screen said: {shown}",
+            )
+            if was_open and label not in self._facts.task.asking:
+                self._note("asked", to=label)
             if handoff:
                 undo(self._core, handoff.id, by_person=False)
         except SegueError as error:
             self._note("gave-up", error, reason="cannot-stop", detail=error.problem)
         return _AT_ONCE
 
+    def _screen_of(self, pid: int) -> str:
+        """Its last lines, where a question stands."""
+        screen = terminal.screen(terminal.of(pid), self._core.catalog.env)
+        said = " ".join(re.sub(_BORDERS, " ", conversations.masked(self._core, self._status, screen)).split())
+        return said and f"“{'…' * (len(said) > _QUOTED)}{said[-_QUOTED:]}”"
+
     def still_wants(self) -> bool:
-        return self._driver.still_wants(self._status)
+        owner = self._status.owner
+        typed = owner and terminal.keys_since(owner.pid, self._status.updated_at) > self._case.keys_at
+        return not typed and self._driver.still_wants(self._status)
 
     def stopping(self) -> None:
-        self._note("stopping", until=self._status.resets_at)
+        if self._case.unanswered:
+            self._note("failed", to=self._status.label, reason="never-answered")
+        self._note("stopping", until=self._status.resets_at, wakes=self._status.may_wake)
 
     def stopped(self, source: Status | None) -> None:
         self._note("stopped", became=source.mark if source else "")

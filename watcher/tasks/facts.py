@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from converters import pipeline
+from converters.agents.kit import causes
 from converters.errors import SegueError
 from converters.support import processes
 from watcher.handoff import budgets, chain, targets
@@ -14,15 +15,16 @@ from watcher.handoff.context import Context
 from watcher.handoff.plan import as_left
 from watcher.home import journal, launches, runs, wishes
 from watcher.home.records import Handoff
-from watcher.sessions import quota
+from watcher.sessions import quota, terminal
 from watcher.sessions.state import Status
 from watcher.settings import standing_order
 from watcher.tasks import log
 from watcher.tasks.decision import START_PATIENCE, Attempt, Case, Option
 from watcher.tasks.log import Task
-from watcher.tasks.policy import Policy
+from watcher.tasks.policy import Policy, is_silent
 
 _STARTED_LATER = 2  # seconds by which a process's start may be misjudged
+_SLOWEST_MODEL = 1800  # seconds that a local model may take over a long session
 
 
 class Facts(Struct, frozen=True):
@@ -55,12 +57,19 @@ def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
     closed_by_person = status.glance.orderly_exit and not (status.owner or ours)
     reopened = _was_opened_again(context, status)
     statuses = [*(other for other in context.recent if other.key != status.key), status]
+    at_once = own_start and replied_at < task.steps[-1].at
+    unanswered = at_once and _is_unanswered(status, now)
+    if unanswered:
+        reason = "api-error"
+    agent = status.owner.pid if status.owner and not status.owner.unknown else None
+    may_retry = own_start and not unanswered and status.label not in task.failed
+    own_limit = _own_limit(status, resets_at, statuses, now) if reason == "usage-limit" else None
     handed = sum(step.kind == "handoff" for step in task.steps)
     case = Case(
         label=status.label,
         reason=reason,
         stopped_at=status.updated_at,
-        own_limit=_own_limit(status, resets_at, statuses, now) if reason == "usage-limit" else None,
+        own_limit=replace(own_limit, owed=status.label in task.owed) if own_limit else None,
         options=_options(context, policy, key, task, statuses, now),
         covered=not policy.heeds_projects
         or (standing_order.covers(context.catalog, status.cwd) and not mutes.ignores(status)),
@@ -69,7 +78,7 @@ def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
         ended_by_person=reason == "cancelled" or (reason == "killed" and status.glance.orderly_exit),
         touched=bool(mutes.hushed_until(status) and not policy.owns_agent)
         or "undone" in task.kinds
-        or (attempt is None and (closed_by_person or reopened)),
+        or (attempt is None and (closed_by_person or reopened or (status.glance.attended and not task.stop))),
         agent_gone="left-open" in task.kinds and not (status.owner or task.stop or policy.owns_agent),
         closed=("gave-up" in task.kinds and not policy.once) or (bool(handoffs) and attempt is None),
         may_wake=status.may_wake,
@@ -78,15 +87,29 @@ def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
         owner_unknown=status.owner is not None and status.owner.unknown,
         source_only=context.catalog.agent(status.label).is_source_only(status.ref.store),
         attempt=attempt,
-        failed_at_once=own_start and replied_at < task.steps[-1].at,
+        failed_at_once=at_once,
+        unanswered=unanswered,
+        passing=may_retry and causes.may_pass(reason, status.glance.detail),
+        retries=len(task.retries),
+        first_retry_at=task.retries[0].at if task.retries else 0,
+        on_trial=at_once and task.steps[-1].kind == "handoff" and status.label not in task.owed,
+        keys_at=terminal.keys_since(agent, status.updated_at) if agent else 0,
+        set_aside=agent is not None and terminal.is_set_aside(agent),
         can_shrink=own_start and status.label not in task.failed and budgets.can_shrink(context, status),
         handoffs=handed,
-        resumptions=len(task.steps) - handed,
+        resumptions=sum(step.kind == "resumed" and not log.is_retry(step) for step in task.steps),
         spent=task.spent,
         countdown_ends=task.countdown_ends,
         deferred_until=task.deferred_until,
     )
     return Facts(case, status, key, task, unstarted)
+
+
+def _is_unanswered(status: Status, now: float) -> bool:
+    """A slow model keeps its connection open while it thinks. A server that is down has none."""
+    if not (is_silent(status, now) and status.owner and status.owner.sole):
+        return False
+    return now - status.updated_at > _SLOWEST_MODEL or not processes.is_connected(status.owner.pid)
 
 
 def _last_words(context: Context, status: Status) -> tuple[float, float]:
@@ -177,13 +200,15 @@ def _options(
     # The agent that the person began the task in may be the first to have quota again.
     if policy.rules.at_reset and (first := key.partition(":")[0]) in installed:
         labels.append(first)
+    labels += task.owed
 
     def option(label: str) -> Option:
         if label not in installed:
             return Option(label, unusable="ignored" if mutes.ignores_agent(label) else "not-installed")
         limit = installed[label].limit or _limit_met(task.limits.get(label), statuses, now)
         known = limit is None or limit.resets_at is not None
-        return Option(label, limit.until if limit else None, known, targets.has_room(installed[label]))
+        room = targets.has_room(installed[label])
+        return Option(label, limit.until if limit else None, known, room, owed=label in task.owed)
 
     return tuple(map(option, dict.fromkeys(labels)))
 

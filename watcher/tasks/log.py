@@ -8,12 +8,16 @@ from msgspec import Struct
 from watcher.home.journal import Entry, Subject
 
 _TRIES_AT_A_LIMIT = 3  # with no progress between them
+_SPELL = 1200  # seconds of work after which an error begins a new spell of them
 
 
 class Task(Struct, frozen=True, kw_only=True):
     steps: tuple[Entry, ...]  # the handoffs and resumptions that Segue has made since the person last spoke
     spent: frozenset[str]  # agents that failed, or did nothing, since the task last got on
     limits: dict[str, Entry]  # the latest that each agent met, which closing the agent can hide in its store
+    owed: dict[str, Entry]  # by agent: the closing of one that would have woken, until it has been back
+    asking: frozenset[str]  # agents whose interface stopped at a question
+    retries: tuple[Entry, ...]  # the latest run of resumptions after a passing error
     # The rest is of the present ending.
     marks: frozenset[str]  # two, where Segue's own signal made the agent write it anew
     stop: Entry | None  # the interruption at which Segue closed the agent
@@ -29,15 +33,22 @@ def fold(entries: Sequence[Entry], ending: Subject, spoke_at: float, replied_at:
     """The two times are the session's own: of the person's last prompt, and of an agent's last word."""
     stop = _stop(entries, ending, spoke_at)
     marks = frozenset({ending.mark, stop.mark if stop else ending.mark})
-    own = [entry for entry in entries if entry.mark in marks]
+    asked = {entry.to: entry.at for entry in entries if entry.kind == "asked" and entry.at > spoke_at}
+    # What came of an agent's interface does not count against its headless try.
+    counted = [entry for entry in entries if entry.at >= asked.get(entry.to, 0)]
+    own = [entry for entry in counted if entry.mark in marks]
+    steps = tuple(entry for entry in entries if _is_step(entry) and entry.at > spoke_at)
 
     def agents(kind: str) -> frozenset[str]:
         return frozenset(entry.to for entry in own if entry.kind == kind)
 
     return Task(
-        steps=tuple(entry for entry in entries if _is_step(entry) and entry.at > spoke_at),
-        spent=agents("failed") | _spent([e for e in entries if e.at > max(spoke_at, replied_at)], ending),
+        steps=steps,
+        spent=agents("failed") | _spent([e for e in counted if e.at > max(spoke_at, replied_at)], ending),
         limits={entry.agent: entry for entry in entries if _is_limit(entry)},
+        owed=_owed(entries, spoke_at, replied_at),
+        asking=frozenset(asked),
+        retries=_retries(steps, ending),
         marks=marks,
         stop=stop,
         chosen=agents("carrying"),
@@ -51,6 +62,32 @@ def fold(entries: Sequence[Entry], ending: Subject, spoke_at: float, replied_at:
 
 def _is_step(entry: Entry) -> bool:
     return entry.kind in ("handoff", "resumed") and entry.unattended
+
+
+def is_retry(entry: Entry) -> bool:
+    return entry.kind == "resumed" and entry.reason in ("overloaded", "api-error")
+
+
+def _retries(steps: Sequence[Entry], ending: Subject) -> tuple[Entry, ...]:
+    found: list[Entry] = []
+    for step in reversed(steps):
+        if not is_retry(step) or (found[0].at if found else ending.glance.updated_at or 0) - step.at > _SPELL:
+            break
+        found.insert(0, step)
+    return tuple(found)
+
+
+def _owed(entries: Sequence[Entry], spoke_at: float, replied_at: float) -> dict[str, Entry]:
+    owed = {}
+    for entry in (entry for entry in entries if entry.at >= spoke_at):
+        if entry.kind == "stopping" and entry.wakes:
+            owed[entry.agent] = entry
+        elif entry.kind == "stopped" and not entry.became:
+            owed.pop(entry.agent, None)
+        elif entry.kind == "finished":
+            owed.clear()
+    back = {entry.to: entry.at for entry in entries if _is_step(entry) and entry.at < replied_at}
+    return {label: entry for label, entry in owed.items() if back.get(label, 0) < entry.at}
 
 
 def _is_limit(entry: Entry) -> bool:

@@ -5,7 +5,10 @@ from msgspec.structs import replace
 
 from converters.agents.contract import Allow
 from watcher.home.wishes import Wish
+from watcher.sessions.state import Status
 from watcher.settings.shape import Auto
+
+SILENCE = 120  # seconds without an answer after which a turn is worth a look
 
 
 class Policy(Struct, frozen=True, kw_only=True):
@@ -20,6 +23,10 @@ class Policy(Struct, frozen=True, kw_only=True):
     )
 
 
+def is_silent(status: Status, now: float) -> bool:
+    return status.state == "working" and not status.glance.tool_running and now - status.updated_at >= SILENCE
+
+
 def of_standing_order(rules: Auto, since: float) -> Policy:
     return Policy(rules=rules, since=since)
 
@@ -27,9 +34,10 @@ def of_standing_order(rules: Auto, since: float) -> Policy:
 def of_run(
     rules: Auto, first: str, then: tuple[str, ...] | None, allow: Allow | None, *, headless: bool
 ) -> Policy:
-    """A run that names no agents of its own acts on the settings, and so heeds their projects."""
-    to = (*(rules.to if then is None else then), first)
-    rules = replace(rules, to=to, allow=allow or rules.allow, at_reset=True, grace_seconds=0)
+    """A run that names no agents of its own takes those of a standing order that is on, and heeds its projects."""
+    named = then if then is not None else rules.to if rules.enabled else ()
+    grace = 0 if headless else rules.grace_seconds
+    rules = replace(rules, to=(*named, first), allow=allow or rules.allow, at_reset=True, grace_seconds=grace)
     return Policy(
         rules=rules, heeds_projects=then is None and not headless, owns_agent=True, counts_resets=False
     )

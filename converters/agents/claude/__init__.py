@@ -7,7 +7,7 @@ from converters.agents.kit.ids import new_uuid
 from converters.support.lazy_imports import lazily
 
 with lazily(__name__):
-    from . import hooks, model, owner, probe, reader, setup, skim, steps, unattended, writer
+    from . import hooks, model, owner, probe, questions, reader, setup, skim, steps, unattended, writer
 
     AGENT = Agent(
         id="claude",
@@ -44,4 +44,5 @@ with lazily(__name__):
         remove=store.remove,
         setup=setup.setup,
         unattended=unattended.unattended,
+        question=questions.question,
     )

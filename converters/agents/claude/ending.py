@@ -83,7 +83,8 @@ def _amended(glance: Glance, last: Record, later: list[Record], tail: Tail) -> G
         glance = limits.wrapped_up(chain(tail.passed[len(later) :], tail), later) or glance
     elif glance.reason == "usage-limit":
         glance = replace(glance, wakes=limits.is_armed(later))
-    return replace(glance, updated_at=epoch(last.timestamp), orderly_exit=_exited(later))
+    attended = glance.ending == "stopped" and limits.is_attended(later)
+    return replace(glance, updated_at=epoch(last.timestamp), orderly_exit=_exited(later), attended=attended)
 
 
 def _exited(later: list[Record]) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from converters.agents.claude.records import Record
-from converters.agents.claude.speakers import HOOK_FEEDBACK, speaker
+from converters.agents.claude.speakers import COMMAND_TAGS, HOOK_FEEDBACK, speaker
 from converters.agents.contract import Glance
 from converters.agents.kit import endings
 from converters.agents.kit.resets import reset_time
@@ -16,7 +16,8 @@ from converters.support.times import epoch
 _GRACE = 2000  # records; far more than a grace allowance pays for
 _ANNOUNCING = 2  # seconds after the last reply in which the continuation is announced
 _ARMED = r"(?i)continu(?:e|ing) automatically"
-_DISARMED = r"Automatic continue (?:cancelled|stopped|was turned off|did not run)"
+_CANCELLED = r"Automatic continue (?:cancelled|was turned off)"
+_DISARMED = rf"{_CANCELLED}|Automatic continue (?:stopped|did not run)"
 _ONE_MODEL = r"\b(?:Opus|Sonnet|Haiku|Fable)(?: [\d.]+)?(?: weekly)? limit"
 
 
@@ -52,6 +53,16 @@ def is_armed(later: list[Record]) -> bool:
         if record.is_exit or re.search(_DISARMED, _notice(record)):
             return False
         if re.search(_ARMED, _notice(record)):
+            return True
+    return False
+
+
+def is_attended(later: list[Record]) -> bool:
+    """Whether the person has cancelled the continuation, or given a command. Claude Code gives one itself."""
+    for record in later:
+        text = _notice(record) or (record.text if record.type == "user" else "")
+        gave_command = text.startswith((*COMMAND_TAGS, "<bash-input>")) and "/rate-limit-options<" not in text
+        if gave_command or re.search(_CANCELLED, _notice(record)):
             return True
     return False
 

@@ -36,9 +36,7 @@ def setup(store: Store, folder: Path) -> Setup:
     managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"))
     state = state_of(store)
     main = setups.main_checkout(folder)
-    project: Table = {}
-    for key in (main, root_of(folder) or folder, folder):
-        project |= table(state, "projects", key.as_posix())
+    project = project_state(store, folder)
     personal = [
         json_file(path, Allows.PLAIN)
         for path in (store.root / "settings.json", managed / "managed-settings.json")
@@ -82,6 +80,15 @@ def setup(store: Store, folder: Path) -> Setup:
         deny_rules=denied,
         lending=Lending(lambda server: not server.cwd, _loan),
     )
+
+
+def project_state(store: Store, folder: Path) -> Table:
+    """The person's answers for a folder."""
+    projects = table(state_of(store), "projects")
+    found: Table = {}
+    for key in (setups.main_checkout(folder), root_of(folder) or folder, folder):
+        found |= table(projects, key.as_posix())
+    return found
 
 
 def _instructions(store: Store, folder: Path, managed: Path, reach: Path) -> list[Instructions]:

@@ -7,7 +7,7 @@ from converters.agents.kit.ids import new_uuid
 from converters.support.lazy_imports import lazily
 
 with lazily(__name__):
-    from . import hooks, model, owner, picker, probe, reader, setup, steps, unattended, writer
+    from . import hooks, model, owner, picker, probe, questions, reader, setup, steps, unattended, writer
 
     AGENT = Agent(
         id="codex",
@@ -44,4 +44,5 @@ with lazily(__name__):
         register=picker.register,
         setup=setup.setup,
         unattended=unattended.unattended,
+        question=questions.question,
     )

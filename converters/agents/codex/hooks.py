@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from converters.agents.contract import Store
 from converters.agents.kit import configs
 from converters.agents.kit.hooks import Hooks, Insertion, command, handlers, is_segues
-from converters.support import files
 
 _NOTICE = (
     "Codex has no drop-in folder, so Segue adds its entries to your hooks file and keeps yours. "
@@ -69,14 +70,15 @@ def _is_ours(handler: object) -> bool:
     return isinstance(handler, dict) and is_segues(str(handler.get("command")))
 
 
+def _handlers(text: str) -> Iterator[tuple[tuple[str, int, int], object]]:
+    for name, groups in _parsed(text)["hooks"].items():
+        for group_index, group in enumerate(groups):
+            for index, handler in enumerate(_handlers_in(group)):
+                yield (name, group_index, index), handler
+
+
 def _positions(text: str) -> list[tuple[str, int, int]]:
-    return [
-        (name, group_index, index)
-        for name, groups in _parsed(text)["hooks"].items()
-        for group_index, group in enumerate(groups)
-        for index, handler in enumerate(_handlers_in(group))
-        if _is_ours(handler)
-    ]
+    return [position for position, handler in _handlers(text) if _is_ours(handler)]
 
 
 def _add(text: str, recorder: Path) -> str:
@@ -104,33 +106,32 @@ def _remove(text: str) -> str:
 
 
 def _pending(file: Path) -> str:
+    config = file.with_name("config.toml")
     with configs.noting() as faults:
-        states = configs.table(configs.toml_file(file.with_name("config.toml")), "hooks", "state")
+        layer = configs.toml_file(config)
     if faults:
         return f"{faults[0]} Mend it."
-    return "" if _reviewed(file, states) else _REVIEW
+    return _REVIEW if any(ours for _, ours in unreviewed([(config, layer)], off_too=True)) else ""
 
 
-def _reviewed(file: Path, states: configs.Table) -> bool:
-    try:
-        positions = _positions((files.read_small(file) or b"").decode())
-        trusted = {
-            key for key, state in states.items() if state.get("trusted_hash") and state.get("enabled", True)
-        }
-    except (ValueError, AttributeError):
-        return False
-    paths = {file, file.resolve(), file.parent.resolve() / file.name}
-    return all(
-        any(f"{path}:{_snake_case(name)}:{group_index}:{index}" in trusted for path in paths)
-        for name, group_index, index in positions
-    )
-
-
-def awaits_review(store: Store) -> bool:
-    """Whether it has Segue's hooks, and would stop to have them reviewed."""
-    found = hooks(store)
-    text = (files.read_small(found.place) or b"").decode(errors="replace")
-    return is_segues(text) and bool(found.pending())
+def unreviewed(
+    layers: list[tuple[Path, configs.Table]], *, off_too: bool = False
+) -> Iterator[tuple[str, bool]]:
+    """The event of each hook beside those settings that was never trusted, and whether it is Segue's."""
+    states = {
+        key: state for _, layer in layers for key, state in configs.table(layer, "hooks", "state").items()
+    }
+    for file in {path.with_name("hooks.json") for path, _ in layers}:
+        paths = {file, file.resolve(), file.parent.resolve() / file.name}
+        with suppress(ValueError):
+            for (name, group_index, index), handler in _handlers(configs.text_of(file)):
+                found = [
+                    configs.table(states, f"{path}:{_snake_case(name)}:{group_index}:{index}")
+                    for path in paths
+                ]
+                is_off = any(state.get("enabled") is False for state in found)
+                if off_too if is_off else not any(state.get("trusted_hash") for state in found):
+                    yield name, _is_ours(handler)
 
 
 def _snake_case(name: str) -> str:

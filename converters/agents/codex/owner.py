@@ -4,19 +4,38 @@ Only the daemon knows that a turn awaits approval, and it is not asked: 0.177.3 
 client into the User-Agent of all the person's later requests.
 """
 
+import re
 import sys
+import time
+from itertools import islice
+
+from msgspec.structs import replace
 
 from converters.agents.contract import Glance, Owner, Ref
 from converters.agents.kit import owners
-from converters.support import files, processes
+from converters.support import files, jsonl, processes
 
+_TO_RUN = 10  # seconds in which an allowed command has started, and an allowed patch is done
+_CALL = re.compile(rb'"type": ?"(?:custom_tool|function)_call"')
+_ASKS = re.compile(rb'(?:"name": ?"|tools\.)(?:exec_command|shell|shell_command|apply_patch)\b')
 _SERVERS = ("app-server", "mcp-server")
 
 
 def owner(ref: Ref, glance: Glance) -> Owner | None:
     if found := _by_lock(ref) or owners.starting_on(ref, glance, "codex", "codex"):
-        return found
+        return replace(found, activity="waiting") if _awaits_approval(ref, glance, found) else found
     return owners.unchecked(ref, glance, _running(), ref.path)
+
+
+def _awaits_approval(ref: Ref, glance: Glance, found: Owner) -> bool:
+    """A command or a patch has been open for a while, and nothing runs for it."""
+    called_at = glance.updated_at or ref.modified
+    if glance.headless or not glance.tool_running or time.time() - max(called_at, ref.modified) < _TO_RUN:
+        return False
+    call = next((line for line in islice(jsonl.newest_lines(ref.path), 20) if _CALL.search(line)), b"")
+    return bool(_ASKS.search(call)) and ref.id not in processes.values_below(
+        found.pid, "CODEX_THREAD_ID", since=called_at - 1
+    )
 
 
 def _running() -> list[processes.Running]:

@@ -1,7 +1,7 @@
 """How a rollout ends, from its tail; and its folder and title, from both ends."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ _TURN = 60  # records of a turn, from its end, that are enough to judge it by
 _ENDS = ("task_complete", "turn_aborted", "thread_rolled_back")
 _WRAPPERS = ("<", "# AGENTS.md", "# Context from my IDE", "# Files mentioned", "# In app browser")
 _CLOSING_TOOLS = ("update_goal", "send_user_message")  # after which the model need say no more
+_SETTINGS = "thread_settings_applied"  # as by `/model`
 _IMPORTED = "<EXTERNAL SESSION IMPORTED>"
 _EMPTY = "The model's reply was empty."
 _NO_CAUSE = "The turn ended without a reply, and this release of Codex records no cause."
@@ -47,9 +48,12 @@ def probe(ref: Ref) -> Glance:
         return Glance(ending="empty")
     marks_turns = any(line.ordinal is not None or line.event == "task_started" for line in head)
     passed: list[Line] = []
-    for turn in _turns(jsonl.newest_records(ref.path, Line)):
+    for later_turns, turn in enumerate(_turns(jsonl.newest_records(ref.path, Line))):
         passed += turn[: 2 * _TURN - len(passed)]
         if glance := _ending(turn, marks_turns=marks_turns):
+            since = takewhile(lambda line: line.event not in _ENDS, turn)
+            if glance.ending == "stopped" and (later_turns or any(line.event == _SETTINGS for line in since)):
+                glance = replace(glance, attended=True)
             break
     else:  # a rewind or a fork that has had no turn of its own, or nothing at all
         began = epoch(head[0].timestamp) if head else None

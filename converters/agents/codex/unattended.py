@@ -21,7 +21,6 @@ def unattended() -> Unattended:
     return Unattended(
         launch=_launch,
         would_ask_trust=_would_ask_trust,
-        obstacle=_obstacle,
         level_options=words(
             "-s --sandbox -a --ask-for-approval --approve-for-me --full-auto --yolo "
             "--dangerously-bypass-approvals-and-sandbox"
@@ -58,16 +57,6 @@ def _would_ask_trust(store: Store, folder: Path) -> bool:
     """It asks only in a repository."""
     answer = settings.trust(store, folder)
     return answer != "trusted" if answer else root_of(folder) is not None
-
-
-def _obstacle(opening: Opening) -> str:
-    if opening.headless or not opening.unattended:
-        return ""
-    from converters.agents.codex.hooks import awaits_review
-
-    if awaits_review(opening.store):
-        return 'It would stop at "Hooks need review". Start it once, and review them.'
-    return ""
 
 
 def _held(store: Store, pid: int, _notes: Path) -> list[str]:

@@ -60,6 +60,9 @@ _WORDINGS: tuple[tuple[Reason, str], ...] = (
         ),
     ),
 )
+_PASSING = (
+    r"(?i)connect|network|timed? ?out|stream|socket|fetch failed|terminated|server error|empty|\b5\d\d\b"
+)
 _BY_STATUS: dict[int, Reason] = {
     401: "auth",
     402: "usage-limit",
@@ -68,6 +71,11 @@ _BY_STATUS: dict[int, Reason] = {
     429: "usage-limit",
     **dict.fromkeys((500, 502, 503, 504, 529), "overloaded"),
 }
+
+
+def may_pass(reason: str, message: str) -> bool:
+    """Whether the very same request may succeed later."""
+    return reason == "overloaded" or (reason == "api-error" and bool(re.search(_PASSING, message[:4000])))
 
 
 def is_used_up(message: str) -> bool:

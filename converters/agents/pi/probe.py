@@ -21,6 +21,7 @@ _UNMARKED_RETRY = 120  # older releases write nothing until the next attempt end
 _COMPACTING = 180
 # Tools that extensions add. pi does not store that a result ended the turn, so only these names tell.
 _FINAL_TOOLS = "structured_output submit_result final_answer attempt_completion task_complete yield".split()
+_CHOICES = ("model_change", "thinking_level_change")
 _UNDECIDED = ("pending", "deferred")  # the provider will answer later
 _QUESTIONS = ("ask", "ask_user", "ask_user_question", "question", "questionnaire")
 
@@ -64,7 +65,7 @@ def _latest_name(path: Path) -> str:
 
 def _ending(path: Path) -> Glance:
     tail, later = jsonl.newest_records(path, Record), None
-    withdrawn, compacted = [], False
+    withdrawn, compacted, attended = [], False, False
     for entry in tail:
         if entry.type == "session":
             break
@@ -76,6 +77,7 @@ def _ending(path: Path) -> Glance:
             return Glance(ending="finished", updated_at=epoch(entry.timestamp))
         body, at = entry.message, epoch(entry.timestamp)
         if body and body.role == "assistant" and (failure := _failure(body, at)):
+            failure = replace(failure, attended=attended)
             return _recovering(failure, body, retrying=entry.id in withdrawn, compacted=compacted)
         if (
             body
@@ -85,6 +87,7 @@ def _ending(path: Path) -> Glance:
             return replace(_after(body, tail), updated_at=at)
         if entry.type == "context_edit" and entry.replacement is None:
             withdrawn.append(entry.target_id)
+        attended |= entry.type in _CHOICES or (body is not None and body.role == "bashExecution")
         if entry.type == "compaction":
             compacted = True
         later = entry if entry.id else later
