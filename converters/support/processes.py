@@ -135,7 +135,7 @@ def lock_holder(path: Path, word: str) -> int | None:
 
 
 def is_connected(pid: int) -> bool:
-    """Whether it, or a process below it, has a connection open. True if that cannot be told."""
+    """Whether it, or a process below it, has a connection open to another. True if that cannot be told."""
     import psutil
 
     try:
@@ -145,7 +145,8 @@ def is_connected(pid: int) -> bool:
         ]
     except (psutil.Error, OSError):
         return True
-    return any(connection.status == psutil.CONN_ESTABLISHED for connection in found)
+    own = {one.laddr for one in found}  # Codex talks to itself
+    return any(one.status == psutil.CONN_ESTABLISHED and one.raddr not in own for one in found)
 
 
 def has_open(pid: int, path: Path) -> bool | None:

@@ -134,7 +134,11 @@ def test_claude_is_not_closed_under_the_persons_hands(lab, panes, keys):
     pane = at_its_limit(lab, panes, "codex", grace=8)
     (countdown,) = panes.wait_for_entries("countdown")
     time.sleep(1)
-    panes.submit(pane, keys) if keys.startswith("/") else panes.tmux("send-keys", "-t", pane, keys)
+    if keys.startswith("/"):
+        panes.submit(pane, keys)
+        panes.wait_for(pane, "Switch model?")
+        time.sleep(1)
+    panes.tmux("send-keys", "-t", pane, "Enter" if keys.startswith("/") else keys)
     time.sleep(max(countdown.until - time.time(), 0) + 4)
     assert (claude_is_open(lab), told("handoff")) == (True, [])
     assert [entry.reason for entry in told("deferred")] == ["typing"] * (keys == "half a"), panes.describe()
