@@ -167,7 +167,11 @@ class Transaction:
         """So that a run in progress is not taken for an interrupted one."""
         held = lock(self._lock, _LOCK_PATIENCE, f"applying a bundle in {self._root}")
         with _termination_postponed(), closing(held):
-            yield
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows keeps a file that is open
+                    self._lock.unlink()
 
 
 def _set_aside(path: Path, old: Path, *, keep_name: bool) -> None:

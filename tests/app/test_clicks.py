@@ -110,7 +110,9 @@ def test_the_menu_shows_each_limit_puts_a_limited_agent_last_and_previews(lab, d
     assert (lab.sessions("pi"), person.starts()) == ([], [])
 
 
-def test_a_source_that_may_wake_can_be_stopped_and_a_stalled_one_stopped_and_resumed(lab, desktop, person):
+def test_a_source_that_may_wake_is_closed_by_the_click_and_a_stalled_one_stopped_and_resumed(
+    lab, desktop, person
+):
     person.set("[notifications]\nstall_minutes = 0.02\n")
     limited, stalled = person.claude("shop"), person.claude("blog")
     sleeper, staller = limited.keep_open(lab), stalled.keep_open(lab)
@@ -118,10 +120,8 @@ def test_a_source_that_may_wake_can_be_stopped_and_a_stalled_one_stopped_and_res
     limited.hit_limit()
     stalled.ask()
 
+    assert "Resuming closes that Claude Code" in desktop.wait_for_notification("usage limit").body
     desktop.click_button("Resume in Codex")
-    assert "may wake by itself" in desktop.wait_for_notification("continued in Codex").body
-    assert sleeper.poll() is None
-    desktop.click_button("Stop Claude Code")
     assert sleeper.wait(PATIENCE) == -signal.SIGTERM
     assert staller.poll() is None
 

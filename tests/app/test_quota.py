@@ -75,11 +75,10 @@ def test_real_figures_and_a_handoff_when_the_turn_ends(lab, desktop):
 
     assert wait_until(figures, explain=source.screen) == {
         "claude": {"five_hour": 42, "seven_day": 31},
-        "codex": {"five_hour": 92, "seven_day": 31},
+        "codex": {"five_hour": 42, "seven_day": 31},
     }
     source.submit("Run the long job.")
     wait_until((lab.project / "begun").exists, explain=source.screen)
-    rollout((42, 300, time.time() + 3600))  # as after a reset, so that Codex has room
     report_claude(five_hour=(85, time.time() + 7200))
     warning = desktop.wait_for_notification("Claude Code will run out")
     assert f"{PROJECT_NAME} can go on in Codex (58% left)." in warning.body
@@ -93,7 +92,7 @@ def test_real_figures_and_a_handoff_when_the_turn_ends(lab, desktop):
 
     lab.play("codex")
     (lab.project / "go").touch()
-    desktop.wait_for_notification("handed over to Codex")
+    desktop.wait_for_notification("handed to Codex")
     source.wait_for("Ask Codex")  # in the same pane
     assert lab.heard_from("codex") == []  # the turn was finished, so it waits for the person
 

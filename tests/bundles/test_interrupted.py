@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import signal
 import sys
@@ -199,7 +200,9 @@ def test_a_nearly_full_disk_costs_the_receiver_nothing(lab, project, source):
     # In the last, the files fit, and the session, which goes to the same disk, does not.
     for free, home in [(0, lab.home), (40, lab.home), (200, lab.home), (420, lab.project / "disk")]:
         done = run(free, home)
-        assert (done.returncode, "No space left" in done.stderr) == (1, True), done.stderr
+        assert (done.returncode, bool(re.search("No space left|disk is full", done.stderr))) == (1, True), (
+            done.stderr
+        )
         assert ("bundle's files" in done.stderr) == (free in (40, 200)), done.stderr
         assert contents(lab.project / "result", skip=()) == before
     assert run(420, lab.home).returncode == 0

@@ -7,6 +7,7 @@ from tests import usage
 from tests.cli.test_choosing import stand_in
 from tests.terms import terms
 from tests.transcripts import Transcript
+from tray.cli import picker_model
 from tray.cli.picker_model import Picker
 from watcher.core import Core
 
@@ -61,8 +62,8 @@ def test_leaving_hands_nothing_off(lab):
 def test_a_stuck_handshake_holds_up_no_search_and_enter_waits_for_the_words_typed(project, monkeypatch):
     wanted = Transcript(project).prompt("Stew the quince.").reply()
     Transcript(project).prompt("Paint the shed.").limit()
-    released, changes, plan = Event(), SimpleQueue(), Core.plan
-    monkeypatch.setattr(Core, "plan", lambda *args: released.wait() and plan(*args))
+    released, changes, plan = Event(), SimpleQueue(), picker_model.plan
+    monkeypatch.setattr(picker_model, "plan", lambda *args: released.wait() and plan(*args))
     with Core(dict(os.environ)) as core:
         picker = Picker(core, terms(to="pi"), changes.put)
     picker.search("quince")

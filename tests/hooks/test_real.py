@@ -41,6 +41,7 @@ ASKING = {
 EVIDENCE = """
 import os, sys, time, msgspec
 from watcher.core import Core
+from watcher.handoff import stop
 from watcher.hooks import hook_reports
 with Core(os.environ) as core:
     status = core.find(sys.argv[1])

@@ -17,7 +17,7 @@ from tray.words.failures import explain
 from watcher.core import Core
 from watcher.handoff import targets
 from watcher.handoff.plan import plan
-from watcher.handoff.steps import Plan, Terms
+from watcher.handoff.steps import Plan, Start, Terms
 from watcher.handoff.targets import Target
 from watcher.search.finding import Hit, Search
 from watcher.search.search_words import Passage
@@ -78,7 +78,7 @@ class _Finder:
 
 class _Previewer:
     def __init__(self, terms: Terms, recent: list[Status]) -> None:
-        self._terms = replace(terms, dry_run=True, launch=False)
+        self._terms = replace(terms, dry_run=True, start=Start(wanted=False))
         self._core = Core(dict(os.environ), read_only=True)
         self._core.recent = recent
 

@@ -7,7 +7,6 @@ import threading
 import time
 from pathlib import Path
 
-from converters.errors import SegueError
 from converters.support.files import entries, fingerprint
 from converters.support.programs import DETACHED
 
@@ -49,7 +48,8 @@ class Upgrade:
                 foreground.become([*self._command, *sys.argv[1:]], {})
             if time.monotonic() > deadline:
                 log.error("The upgrade did not finish")
-                raise SegueError("Segue was removed, or its upgrade did not finish.", "Install it again.")
+                # Not an error for the command line to word, since that would import more.
+                sys.exit("Error: Segue was removed, or its upgrade did not finish. Install it again.")
             before = self._look()
 
     def _look(self) -> object:

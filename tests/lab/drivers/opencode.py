@@ -20,6 +20,8 @@ def configure(setup, program="opencode"):
     }
     # Other agents' keys share the environment, and would each bring a provider.
     config = {"model": f"lab/{name}", "provider": {"lab": provider}, "enabled_providers": ["lab"]}
+    if program == "kilo":  # on a busy machine it would ask whether to go on waiting for one
+        config["snapshot"] = False
     write_json(setup.home / f".config/{program}/{program}.json", config)
     switches = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
     return {f"{program.upper()}_DISABLE_{switch}": "1" for switch in switches}
