@@ -210,3 +210,20 @@ def test_a_run_ends_if_its_source_was_finished_elsewhere(lab, accounts):
     lab.run(["claude", "--print", "--resume", accounts.launched("a")["session"]], check=True)
     (lab.project / "go").touch()
     assert (run.wait(), accounts.launches("c")) == (1, [])
+
+
+@pytest.mark.parametrize("then", ["b", "a"])
+def test_an_agent_that_opens_on_a_question_is_tried_once_headless(lab, accounts, then):
+    accounts.script(a="work unarmed-limit:1; await; await", b="await; await")
+    accounts.settle(f"wait_minutes = {int(then == 'a')}")
+    if then == "b":
+        accounts.script(a="work limit")
+    impatient = (
+        "from watcher.tasks import decision; decision.START_PATIENCE = 3; import tray.cli as c; c.main()"
+    )
+    lab.terminal(
+        [sys.executable, "-c", impatient, "run", "claude", "--then", "claude@b" * (then == "b") or "claude"]
+    )
+    wait_until(lambda: [kind for kind, _ in told()].count("failed") == 2 and told()[-1][0] != "failed")
+    tries = accounts.launches(then)[then == "a" :]
+    assert ["--print" in launch["args"] for launch in tries] == [False, True]

@@ -117,9 +117,10 @@ _ENTRY = msgspec.json.Decoder(Entry)
 def add(entry: Entry) -> bool:
     """False if the same thing has been said of the same ending before."""
     # What can be said again is told apart by its time.
-    moments = dict.fromkeys(("handoff", "undone", *INNER), entry.at) | {
+    moments = dict.fromkeys(("handoff", "undone", "resumed", *INNER), entry.at) | {
         "countdown": entry.until,
         "deferred": entry.until,
+        "failed": entry.at if entry.to else None,
         "left-open": None,
     }
     name = f"{entry.kind} {entry.mark or entry.task} {entry.to} {moments.get(entry.kind) or 0:.3f}"

@@ -31,6 +31,7 @@ _TICK = 0.5  # seconds
 _IDLE_SHARE = 50  # a look at the store is followed by this many times its length of rest
 _LONGEST_REST = 5
 _BY_THE_PERSON = (0, 130, -signal.SIGINT)
+_REPEATED = ("interrupted", "deferred")  # the engine tells these at each step
 _UNSURE = "Segue could not tell which session was this agent's, so it did nothing."
 
 
@@ -294,7 +295,7 @@ class Supervisor:
 
     def tell(self, told: Told, /) -> None:
         entry = told.entry
-        name = entry.kind, entry.mark, entry.to, entry.until
+        name = entry.kind, entry.mark, entry.to, entry.until if entry.kind in _REPEATED else entry.at
         if entry.kind in journal.INNER or name in self._told:
             return
         self._told[name] = told
