@@ -83,7 +83,9 @@ class Catalog:
             if owner == agent_id and agent.variables:
                 # The main account's other variables would lead back to its own folders.
                 env = {key: value for key, value in self.env.items() if key not in agent.variables}
-                env[agent.variables[0]] = str(home(self.env) / self.expanded(extra.path))
+                # As typed: on macOS, Claude Code finds its sign-in by this very text, to the last slash.
+                typed = extra.path[2:] if extra.path[:2] in ("~", "~/", "~\\") else extra.path
+                env[agent.variables[0]] = os.path.join(home(self.env), typed)  # noqa: PTH118
                 store = replace(agent.stores(env)[0], name=name)
                 # One store under two names would show every session twice.
                 if os.path.realpath(store.root) not in {os.path.realpath(known.root) for known in found}:
