@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from converters.errors import SegueError
+from converters.support import variables
 from watcher.handoff.steps import Command
 from watcher.home import launches
 from watcher.settings.shape import Settings
@@ -29,10 +30,11 @@ class NewTerminal:
     def start(self, command: Command) -> None:
         from tray.desktop.terminals import NoTerminalError, open_terminal
 
-        argv = (command.program or command.argv[0], *command.argv[1:])
         note = launches.file_of(command.name) if command.name else None
         try:
-            open_terminal(argv, command.cwd, command.env, self._preferred, note)
+            open_terminal(
+                full_argv(command), command.cwd, command.env, self._preferred, note, command.inherited
+            )
         except NoTerminalError as error:
             from tray.desktop.clipboard_and_files import copy_text
 
@@ -51,13 +53,13 @@ class ThisTerminal:
     def start(self, command: Command) -> None:
         import subprocess
 
-        from tray.desktop.foreground import environment
         from tray.desktop.shims import direct_command
 
-        env = environment({**command.env, "PWD": command.cwd})
+        inherited = command.inherited and variables.in_this_terminal(command.inherited)
+        env = variables.for_launch(command.env, command.cwd, inherited)
         previous = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the agent
         try:
-            agent = subprocess.Popen(direct_command(command.argv, env), cwd=command.cwd, env=env)
+            agent = subprocess.Popen(direct_command(full_argv(command), env), cwd=command.cwd, env=env)
             if command.name:
                 launches.running(launches.file_of(command.name), agent.pid)
             self.status = agent.wait()
@@ -67,6 +69,10 @@ class ThisTerminal:
             ) from error
         finally:
             signal.signal(signal.SIGINT, previous)
+
+
+def full_argv(command: Command) -> tuple[str, ...]:
+    return (command.program or command.argv[0], *command.argv[1:])
 
 
 def preferred_terminal(settings: Settings) -> str | None:
@@ -79,7 +85,8 @@ def command_line(command: Command, *, with_path: bool = False) -> str:
 
     `with_path` is for a shell that may not find the program where Segue did.
     """
-    variables = {name: value for name, value in command.env.items() if value}
+    hidden = (*variables.HOMES, "PATH") if command.inherited else ()  # they go with that, which is not shown
+    shown = {name: value for name, value in command.env.items() if value and name not in hidden}
     if sys.platform == "win32":
 
         def quoted(word: str) -> str:
@@ -87,10 +94,10 @@ def command_line(command: Command, *, with_path: bool = False) -> str:
 
         steps = [
             f"cd -LiteralPath {quoted(command.cwd)}",
-            *(f"$env:{n}={quoted(v)}" for n, v in variables.items()),
+            *(f"$env:{n}={quoted(v)}" for n, v in shown.items()),
         ]
         return "; ".join([*steps, "& " + " ".join(map(quoted, command.argv))])
-    prefix = "".join(f"{name}={shlex.quote(value)} " for name, value in variables.items())
+    prefix = "".join(f"{name}={shlex.quote(value)} " for name, value in shown.items())
     if with_path and command.program:
         prefix += f'PATH={shlex.quote(str(Path(command.program).parent))}:"$PATH" '
     return f"cd {shlex.quote(command.cwd)} && {prefix}{shlex.join(command.argv)}"

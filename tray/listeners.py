@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tray.words import events
 from watcher.daemon.autopilot import Autopilot
+from watcher.daemon.environments import Environments
 from watcher.daemon.events import Events, Subscriber
 from watcher.daemon.listener import Listener
 from watcher.daemon.notify import Notify
@@ -28,6 +29,7 @@ def standard(
     """`show` is given each new entry of the journal."""
     return [
         Events(show, Notify(events.sentence)),
+        Environments(),
         Autopilot(env, _unattended),
         TurnEnds(env, _terminal, tell_of_turn_end),
         Exporter(warn_of_export),

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property
 
 from converters.errors import SegueError
-from converters.support import processes
+from converters.support import processes, variables
 from tray import launchers, words
 from tray.desktop import launch, tmux
 from tray.desktop.environment import has_desktop
@@ -99,10 +99,8 @@ def for_autopilot(core: Core, source: Status, task: str) -> NextTerminal:
 
 
 def _ran(command: Command, run: Callable[[list[str]], bool], *, pause: bool = True) -> bool:
-    argv = (command.program or command.argv[0], *command.argv[1:])
-    hex_id = launch.prepare(
-        argv, command.cwd, command.env, launches.file_of(command.name) if command.name else None
-    )
+    note = launches.file_of(command.name) if command.name else None
+    hex_id = launch.prepare(launchers.full_argv(command), command.cwd, command.env, note, command.inherited)
     return launch.taken(hex_id, _TAKING if run(launch.words(hex_id, pause=pause)) else 0)
 
 
@@ -111,13 +109,12 @@ def _start_headless(command: Command) -> None:
     import threading
 
     from converters.support.programs import DETACHED
-    from tray.desktop.foreground import environment
     from tray.desktop.shims import direct_command
 
-    env = environment({**command.env, "PWD": command.cwd})
+    env = variables.for_launch(command.env, command.cwd, command.inherited)
     nowhere = subprocess.DEVNULL  # what it says is in its store
     try:
-        argv = direct_command(command.argv, env)
+        argv = direct_command(launchers.full_argv(command), env)
         agent = subprocess.Popen(
             argv, cwd=command.cwd, env=env, stdin=nowhere, stdout=nowhere, stderr=nowhere, **DETACHED
         )

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CONTRACT",
+    "PROVIDER_KEYS",
     "Agent",
     "Allow",
     "Ending",
@@ -47,6 +48,11 @@ __all__ = [
 ]
 
 CONTRACT = 1
+# The `keys` of an agent that works with any provider.
+PROVIDER_KEYS = (
+    "ANTHROPIC_*_TOKEN",
+    *(f"{name}_API_KEY" for name in "ANTHROPIC OPENAI OPENROUTER GEMINI DEEPSEEK GROQ MISTRAL XAI".split()),
+)
 
 
 class Model(Struct, frozen=True):
@@ -137,6 +143,12 @@ class Agent(Struct, frozen=True, kw_only=True):
     usage_from_hook: bool = False  # its usage windows are known only once it is connected
     # Every launch, with levels and trust. Without this it is opened only in a terminal, with its own settings.
     unattended: Callable[[], "Unattended"] | None = None
+
+    # Patterns for variables: those that tie a process to one of its sessions, and those that sign it in.
+    session_marks: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    # The options that keep a launch out of a daemon, whose commands would get the daemon's environment.
+    without_daemon: Callable[[Store, tuple[str, ...]], tuple[str, ...]] = lambda _store, _argv: ()
 
     # Where editors and applications keep a copy of the program, as patterns for `support.bundled_programs`.
     bundled: tuple[str, ...] = ()

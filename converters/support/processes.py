@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from psutil import Process
 
 _FRESH = 0.5  # seconds for which one look at the process table serves every session
+_LAUNCHERS = 3  # processes that may stand above an agent's own
 
 
 class Running(Struct, frozen=True):
@@ -106,13 +107,19 @@ def runs_of(command: str, package: str) -> list[Running]:
     """Each run of a command or its npm package. Of one that relaunches itself, only the process that does the work."""
     found = []
     for process in running(command):
-        program, *words = (word.replace("\\", "/") for word in process.argv)
-        if Path(program).stem in ("node", "nodejs", "bun"):
-            program = next((word for word in words if not word.startswith("-")), "")
+        program = _program(process.argv)
         if Path(program).stem == command or f"/{package}/" in program:
             found.append(process)
     launchers = {process.parent for process in found}
     return [process for process in found if process.pid not in launchers]
+
+
+def _program(argv: Iterable[str]) -> str:
+    """Of an interpreter, its script."""
+    program, *words = (word.replace("\\", "/") for word in argv)
+    if Path(program).stem.lower() in ("node", "nodejs", "bun", "python", "python3"):
+        return next((word for word in words if not word.startswith("-")), "")
+    return program
 
 
 def lock_holder(path: Path, word: str) -> int | None:
@@ -149,15 +156,36 @@ def has_open(pid: int, path: Path) -> bool | None:
     return None if sys.platform == "win32" else False
 
 
-def variables(pid: int, names: Iterable[str]) -> dict[str, str]:
-    """Those of the named variables that a process started with; none if it cannot be asked."""
+def environment(pid: int) -> dict[str, str]:
+    """That a process started with; empty if it cannot be asked."""
     import psutil
 
     try:
-        environment = psutil.Process(pid).environ()
+        return psutil.Process(pid).environ()
     except (psutil.Error, OSError):
         return {}
-    return {name: environment[name] for name in names if name in environment}
+
+
+def variables(pid: int, names: Iterable[str]) -> dict[str, str]:
+    found = environment(pid)
+    return {name: found[name] for name in names if name in found}
+
+
+def launcher(pid: int, command: str) -> int:
+    """The process that the person started, of a command that relaunches itself with variables of its own.
+
+    A wrapper such as `direnv exec` is not that, since what it adds is the person's.
+    """
+    import psutil
+
+    outermost = pid
+    with suppress(psutil.Error, OSError):
+        for parent in psutil.Process(pid).parents()[:_LAUNCHERS]:
+            if sys.platform != "win32" and os.getpgid(parent.pid) != os.getpgid(pid):
+                break
+            if Path(_program(parent.cmdline() or [""])).stem == command:
+                outermost = parent.pid
+    return outermost
 
 
 def values_below(pid: int, name: str) -> set[str]:
@@ -173,7 +201,7 @@ def values_below(pid: int, name: str) -> set[str]:
 
 def terminal(pid: int) -> str | None:
     """The device of a process's controlling terminal."""
-    if sys.platform == "linux":  # psutil remembers the terminals that existed when it was first asked
+    if sys.platform == "linux":  # which is quicker than psutil's look at every terminal
         fields = (read_small(f"/proc/{pid}/stat") or b"").rpartition(b")")[2].split()
         device = int(fields[4]) if len(fields) > 4 else 0
         if os.major(device) == 136:
@@ -182,6 +210,8 @@ def terminal(pid: int) -> str | None:
         return None
     import psutil
 
+    with suppress(AttributeError, KeyError):  # psutil 7.2 remembers the terminals that it saw at first
+        sys.modules["psutil._psposix"].get_terminal_map.cache_clear()
     try:
         return psutil.Process(pid).terminal()
     except (psutil.Error, OSError):

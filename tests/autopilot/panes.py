@@ -17,7 +17,7 @@ import json, os, sys, time
 if sys.argv[2:3] not in (["app-server"], ["--version"]):
     start = {"name": sys.argv[1], "argv": sys.argv[2:], "pane": os.environ.get("TMUX_PANE"), "pid": os.getpid()}
     with open(os.path.expanduser("~/starts"), "a") as starts:
-        print(json.dumps(start | {"tty": os.isatty(0), "at": time.time()}), file=starts)
+        print(json.dumps(start | {"tty": os.isatty(0), "at": time.time(), "env": dict(os.environ)}), file=starts)
     if os.path.exists(os.path.expanduser("~/" + sys.argv[1] + ".fails")):
         sys.exit(1)
     time.sleep(600)

@@ -58,7 +58,16 @@ class Kernel(ModuleType):
             name = process.name()
             with suppress(linux_psutil.AccessDenied, linux_psutil.ZombieProcess):
                 name = Path(process.exe()).name[:16]
-            return (process.ppid(), *process.uids(), *process.gids(), 0, process.create_time(), status, name)
+            tty = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[4])
+            return (
+                process.ppid(),
+                *process.uids(),
+                *process.gids(),
+                tty,
+                process.create_time(),
+                status,
+                name,
+            )
 
     def proc_cmdline(self, pid):
         with _asking(pid) as process:

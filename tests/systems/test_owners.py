@@ -89,6 +89,22 @@ def test_on_macos_a_live_claude_turn_outlasts_a_sleep_and_a_kill_is_seen(lab):
     assert judged(lab, session.id, "darwin", "kernel.boot_shift = 30") == ("killed", None)
 
 
+def test_on_macos_a_terminal_that_opens_after_the_first_look_is_found(lab):
+    script = """
+import os, pty, time
+from converters.support import processes
+from tests.systems import darwin_kernel
+with darwin_kernel.running():
+    processes.terminal(os.getpid())
+    pid, screen = pty.fork()
+    if not pid:
+        os.execvp("sh", ["sh", "-c", "tty; sleep 60"])
+    named = os.read(screen, 100).decode().strip()
+    assert processes.terminal(pid) == named
+"""
+    lab.run([sys.executable, "-c", script], env={"PYTHONPATH": CHECKOUT}, check=True)
+
+
 def test_a_process_whose_files_cannot_be_listed_may_be_the_owner(lab):
     process = lab.spawn([program_called(lab, "codex"), "-c", "sleep 600; :"])
     key = open_codex_turn(lab)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from converters.errors import SegueError
-from converters.support import processes
+from converters.support import processes, variables
 
 from . import tty
 from .shims import direct_command
@@ -21,12 +21,8 @@ _PATIENCE = 10  # seconds for an agent to end when asked, and again once it has 
 _HANDLED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGCHLD")
 
 
-def environment(changes: Mapping[str, str | None]) -> dict[str, str]:
-    return {name: value for name, value in {**os.environ, **changes}.items() if value is not None}
-
-
 def become(argv: Sequence[str], changes: Mapping[str, str | None]) -> NoReturn:
-    env = environment(changes)
+    env = variables.for_launch(changes)
     command = direct_command(argv, env)
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, lambda *_: None)
@@ -99,7 +95,7 @@ class Child:
 
         Its own stderr passes through that file, where it can be read too.
         """
-        env = environment({**changes, **({"PWD": cwd} if cwd else {})})
+        env = variables.for_launch(changes, cwd)
         self._signals, self._output, self._passed_on = signals, output, 0
         self._modes = None if output else tty.modes()
         self._restored = False

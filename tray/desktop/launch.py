@@ -2,6 +2,7 @@
 
 The command runs twice. The outer one starts the person's shell, and keeps the window open if anything
 fails. The inner one, run by that shell after its start-up files, becomes the program.
+A program that inherits an environment needs no shell, and gets none.
 """
 
 import json
@@ -15,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from converters.errors import SegueError
-from converters.support import files
+from converters.support import files, variables
 from converters.support.programs import which
 from watcher.home import launches
 from watcher.home.paths import state_folder
@@ -38,7 +39,11 @@ def is_id(word: str) -> bool:
 
 
 def prepare(
-    argv: Sequence[str], cwd: Path | str, env: Mapping[str, str | None], note: Path | None = None
+    argv: Sequence[str],
+    cwd: Path | str,
+    env: Mapping[str, str | None],
+    note: Path | None = None,
+    inherited: Mapping[str, str] | None = None,
 ) -> str:
     """Write a launch file, and return its id. `note` is where the program's process is to be noted."""
     hex_id = os.urandom(16).hex()
@@ -51,6 +56,7 @@ def prepare(
         "argv": list(argv),
         "cwd": str(Path(cwd).absolute()),
         "env": dict(env),
+        "inherited": inherited,
         "path": os.environ.get("PATH", ""),
         "note": note and str(note),
     }
@@ -107,24 +113,22 @@ def run_launch(hex_id: str, *, pause: bool = True) -> int:
     return 128 - status if status < 0 else status
 
 
-def _take(path: Path) -> list[str]:
-    """Use up a launch file: take on its folder and variables, and return its command."""
+def _take(path: Path) -> tuple[list[str], dict[str, str]]:
+    """Use up a launch file: enter its folder, and return its command and environment."""
     launch = json.loads(path.read_bytes())
     files.delete(path)
     if launch["note"] and not launches.claim(Path(launch["note"])):
         raise SegueError("This launch was called off, or has been made in another terminal.")
-    os.environ["PATH"] = _search_path(launch["argv"][0], launch["path"])
-    for name, value in launch["env"].items():
-        if value is None:
-            os.environ.pop(name, None)
-        else:
-            os.environ[name] = value
+    if inherited := launch.get("inherited"):
+        base = variables.in_this_terminal(inherited)
+    else:
+        base = os.environ | {"PATH": _search_path(launch["argv"][0], launch["path"])}
     try:
         os.chdir(launch["cwd"])
     except OSError as error:
         raise SegueError(f"Cannot enter {launch['cwd']}: {error.strerror}.", "Check that folder.") from error
-    os.environ["PWD"] = launch["cwd"]
-    return direct_command(launch["argv"], os.environ)
+    env = variables.for_launch(launch["env"], launch["cwd"], base)
+    return direct_command(launch["argv"], env), env
 
 
 def _search_path(program: str, segues: str) -> str:
@@ -137,11 +141,11 @@ def _search_path(program: str, segues: str) -> str:
 
 
 def _become_program(path: Path) -> int:
-    argv = _take(path)
+    argv, env = _take(path)
     if sys.platform != "win32":
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)  # Python ignores them, and the program would inherit that
-    os.execv(argv[0], argv)
+    os.execve(argv[0], argv, env)
 
 
 def _supervise(hex_id: str) -> int:
@@ -154,16 +158,17 @@ def _supervise(hex_id: str) -> int:
             "There is nothing to launch: this one has run already, or expired.", "Start it again."
         )
     if sys.platform != "win32":
-        script = "exec " + shlex.join([*environment.own_command(), "launch", hex_id])
+        inner = [*environment.own_command(), "launch", hex_id]
+        if not json.loads(path.read_bytes()).get("inherited"):
+            inner = environment.login_shell(f"exec {shlex.join(inner)}")
         with suppress(OSError):
-            status = subprocess.call(
-                environment.login_shell(script), env=os.environ | {_INSIDE_SHELL: str(path)}
-            )
+            status = subprocess.call(inner, env=os.environ | {_INSIDE_SHELL: str(path)})
             _reclaim_terminal()
             if not path.exists():
                 return status
     # Windows has no login shell; elsewhere, this one is broken or never reached our command.
-    return subprocess.call(_take(path))
+    argv, env = _take(path)
+    return subprocess.call(argv, env=env)
 
 
 def _reclaim_terminal() -> None:

@@ -67,14 +67,15 @@ def open_terminal(
     env: Mapping[str, str | None] | None = None,
     preferred: str | None = None,
     note: Path | None = None,
+    inherited: Mapping[str, str] | None = None,
 ) -> Terminal:
-    """Run `argv` in a new terminal. `env` is applied over the shell's variables, and None removes one."""
+    """Run `argv` in a new terminal. `env` is laid over `inherited`, or else over the shell's variables."""
     if not Path(cwd).is_dir():
         raise SegueError(f"The folder {cwd} is not there.", "Restore it, or choose another.")
     failed = []
     for terminal in _candidates(preferred):
         # Each gets a file of its own, so that one which wakes late finds nothing, and starts no second agent.
-        if _started(terminal, launch.prepare(argv, cwd, env or {}, note), cwd):
+        if _started(terminal, launch.prepare(argv, cwd, env or {}, note, inherited), cwd):
             return terminal
         failed.append(terminal.name)
     problem = f"No terminal would start (tried {', '.join(failed)})." if failed else "No terminal was found."

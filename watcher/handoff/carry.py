@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from converters.errors import SegueError
-from watcher.handoff import commands
+from watcher.handoff import commands, environments
 from watcher.handoff.apply import apply
 from watcher.handoff.cautions import Caution, Remark
 from watcher.handoff.context import Context
@@ -31,6 +31,7 @@ class Carried(Struct, frozen=True):
 
 def carry(context: Context, planned: Plan, host: Host | None, witness: Witness = NOBODY) -> Carried | Refusal:
     """With no host, the session is only placed."""
+    inheriting = environments.inheritance(context, planned.source if host else None)
     with host.held() if host else nullcontext():
         placement = apply(context, planned, witness)
         if not isinstance(placement, Placement):
@@ -43,7 +44,8 @@ def carry(context: Context, planned: Plan, host: Host | None, witness: Witness =
         beside = threading.Thread(target=lambda: later.extend(_register(placement)), name="register")
         beside.start()
         try:
-            problem = _start(placement.command, placement, host, witness)
+            command = inheriting(placement.command, placement.handoff.target.label)
+            problem = _start(command, placement, host, witness)
         finally:
             beside.join()
     return Carried(placement.command, placement, tuple(later), problem)
@@ -59,13 +61,12 @@ def reopen(
     context: Context, source: Status, terms: Terms, host: Host, witness: Witness = NOBODY
 ) -> Carried | Refusal:
     """Go on in the very same session, as after its limit has reset."""
+    inheriting = environments.inheritance(context, source)
     with host.held():
         command = commands.reopening(context, source, terms, witness)
-        return (
-            Carried(command, not_started=_start(command, None, host, witness))
-            if isinstance(command, Command)
-            else command
-        )
+        if not isinstance(command, Command):
+            return command
+        return Carried(command, not_started=_start(inheriting(command, source.label), None, host, witness))
 
 
 def _start(command: Command, placement: Placement | None, host: Host, witness: Witness) -> SegueError | None:

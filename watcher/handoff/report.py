@@ -13,7 +13,7 @@ from converters.support.paths import inside
 from watcher.handoff import conversations
 from watcher.handoff.context import Context
 from watcher.handoff.history import whole_history
-from watcher.home import journal, runs
+from watcher.home import journal, kept_environments, runs
 from watcher.home.journal import Entry
 from watcher.sessions.listing import Filter
 from watcher.sessions.state import Status
@@ -52,6 +52,8 @@ def report(context: Context, since: float) -> list[TaskReport]:
     is_on = standing_order.is_on(context.settings.auto)
     for status in newest:
         task = context.lineage.task(status.key)
+        if status.state == "finished":  # no watcher may have been running
+            kept_environments.forget(task)
         entries = sorted(by_task.get(task, ()), key=lambda entry: entry.at)
         unrecorded = status.state == "interrupted" and not any(e.mark == status.mark for e in entries)
         if mutes.ignores(status) or status.reason == "cancelled" or (status.glance.headless and not entries):

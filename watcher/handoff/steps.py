@@ -90,9 +90,8 @@ class Plan(Struct, frozen=True, kw_only=True):
 class Command(Struct, frozen=True, kw_only=True):
     argv: tuple[str, ...]
     cwd: str
-    env: dict[
-        str, str | None
-    ]  # the variables that choose the store, and the launch's own; None must be unset
+    env: dict[str, str | None]  # those that choose the store, and the launch's own; None must be unset
+    inherited: dict[str, str] | None = None  # the source's environment, under `env`. Never to be shown
     program: str | None = None  # the full path of argv[0], where Segue found it
     name: str | None = None  # under which the launch is noted, so that it is not made twice
 

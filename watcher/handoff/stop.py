@@ -11,6 +11,7 @@ from contextlib import suppress
 from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes, programs
+from watcher.handoff import environments
 from watcher.handoff.context import Context
 from watcher.handoff.steps import NOBODY, Witness
 from watcher.sessions.state import Status
@@ -38,6 +39,8 @@ def stop(context: Context, status: Status, witness: Witness = NOBODY) -> Status 
     if not owner.sole:
         raise _not_stoppable(owner, name)
     agent = context.catalog.agent(status.label)
+    if not context.child:
+        environments.of(context.catalog, context.lineage.task(status.key), status, owner, keep=True)
     witness.stopping()
     try:
         if owner.stop_with:

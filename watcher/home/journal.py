@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from converters.agents.contract import Glance
 from converters.support.times import stamp
-from watcher.home import wakeup
+from watcher.home import kept_environments, wakeup
 from watcher.home.records import Records
 
 # What Segue records for itself. No report, notification or JSON shows these.
@@ -123,6 +123,8 @@ def add(entry: Entry) -> bool:
     name = f"{entry.kind} {entry.mark or entry.task} {entry.to} {moments.get(entry.kind) or 0:.3f}"
     added = Records().append(name, entry.at, entry.task, msgspec.json.encode(entry).decode())
     if added:
+        if entry.kind in ("finished", "gave-up", "undone"):
+            kept_environments.forget(entry.task)
         wakeup.poke()
     return added
 

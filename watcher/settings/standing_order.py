@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from converters.errors import SegueError
 from converters.support.paths import inside, same_folder
+from watcher.home import kept_environments
 from watcher.home.records import Records, Remembered
 from watcher.settings import choices, settings_file
 from watcher.settings.catalog import Catalog
@@ -43,6 +44,7 @@ def dating(order: Auto, remembered: Remembered, now: float) -> Remembered | None
 
 def switch_off() -> None:
     settings_file.choose(choices.AUTO_OFF)
+    kept_environments.forget_all()
     with suppress(SegueError):  # so that an order switched on by hand is dated afresh
         if due := dating(Auto(), Records().remembered(), time.time()):
             Records().remember(due)

@@ -2,7 +2,7 @@
 
 from converters.agents.cline import store
 from converters.agents.cline.tools import TOOLS
-from converters.agents.contract import Agent
+from converters.agents.contract import PROVIDER_KEYS, Agent
 from converters.support.lazy_imports import lazily
 
 with lazily(__name__):
@@ -18,6 +18,7 @@ with lazily(__name__):
         alternates=True,
         model=model.model,
         variables=("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR"),
+        keys=(*PROVIDER_KEYS, "CLINE_API_KEY"),
         instruction_files=("AGENTS.md",),
         tools=TOOLS,
         result_images=False,

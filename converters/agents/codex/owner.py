@@ -6,7 +6,7 @@ client into the User-Agent of all the person's later requests.
 
 import sys
 
-from converters.agents.contract import Glance, Owner, Ref
+from converters.agents.contract import Glance, Owner, Ref, Store
 from converters.agents.kit import owners
 from converters.support import files, processes
 
@@ -17,6 +17,11 @@ def owner(ref: Ref, glance: Glance) -> Owner | None:
     if found := _by_lock(ref) or owners.starting_on(ref, glance, "codex", "codex"):
         return found
     return owners.unchecked(ref, glance, _running(), ref.path)
+
+
+def without_daemon(store: Store, argv: tuple[str, ...]) -> tuple[str, ...]:
+    """A release that has never started one may not know the option."""
+    return ("--no-daemon",) if "exec" not in argv and (store.root / "app-server-daemon").is_dir() else ()
 
 
 def _running() -> list[processes.Running]:

@@ -19,6 +19,8 @@ with lazily(__name__):
         alternates=True,
         model=model.model,
         variables=("COPILOT_HOME",),
+        session_marks=("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "COPILOT_LOADER_PID"),
+        keys=("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"),
         instruction_files=("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
         marks_scripted_runs=False,
         tools=TOOLS,

@@ -18,6 +18,8 @@ with lazily(__name__):
         window=524_288,  # half its model's: from there 0.72.0 summarises before it sends
         own_prompt=12_000,
         variables=("GEMINI_CLI_HOME", "GEMINI_SANDBOX"),
+        session_marks=("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "NODE_CHANNEL_*"),
+        keys=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
         instruction_files=("GEMINI.md",),
         marks_scripted_runs=False,
         tools=TOOLS,

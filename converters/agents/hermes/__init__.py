@@ -1,6 +1,6 @@
 """Hermes Agent."""
 
-from converters.agents.contract import Agent
+from converters.agents.contract import PROVIDER_KEYS, Agent
 from converters.agents.hermes import store
 from converters.agents.hermes.tools import TOOLS
 from converters.support.lazy_imports import lazily
@@ -18,6 +18,8 @@ with lazily(__name__):
         alternates=True,
         model=model.model,
         variables=("HERMES_HOME",),
+        session_marks=("HERMES_SESSION_*", "HERMES_UI_SESSION_ID"),
+        keys=PROVIDER_KEYS,
         instruction_files=(".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules"),
         tools=TOOLS,
         imports=True,

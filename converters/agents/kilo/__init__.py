@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from converters.agents import opencode
+from converters.agents.contract import PROVIDER_KEYS
 from converters.agents.kilo.program import KILO
 from converters.agents.kit.toolbox import Toolbox
 from converters.agents.opencode.store import recognise, stores
@@ -19,6 +20,8 @@ with lazily(__name__):
         program="kilo",
         tested_version=KILO.version,
         variables=("XDG_DATA_HOME", "KILO_DB"),
+        session_marks=("KILO", "KILO_PID"),
+        keys=(*PROVIDER_KEYS, "KILO_API_KEY"),
         tools=Toolbox("kilo", DECLARED),
         stores=lambda env: stores(env, "kilo"),
         recognise=lambda store, path: recognise(store, path, KILO),

@@ -1,6 +1,6 @@
 """oh-my-pi, a fork of pi. Only what differs is here."""
 
-from converters.agents.contract import Agent
+from converters.agents.contract import PROVIDER_KEYS, Agent
 from converters.agents.kit.ids import new_uuid
 from converters.agents.omp import store
 from converters.agents.omp.tools import TOOLS
@@ -20,6 +20,8 @@ with lazily(__name__):
         alternates=True,
         model=model.model,
         variables=(*VARIABLES, "OMP_PROFILE", "PI_PROFILE", "PI_CONFIG_DIR"),
+        session_marks=("PI_SESSION_*",),
+        keys=PROVIDER_KEYS,
         instruction_files=("AGENTS.md", "CLAUDE.md"),
         tools=TOOLS,
         result_images=False,  # pi's writer places none

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from converters.agents.contract import Agent
+from converters.agents.contract import PROVIDER_KEYS, Agent
 from converters.agents.opencode import store
 from converters.agents.opencode.program import OPENCODE
 from converters.agents.opencode.tools import TOOLS
@@ -22,6 +22,8 @@ with lazily(__name__):
         alternates=True,
         model=model.model,
         variables=("XDG_DATA_HOME", "OPENCODE_DB"),
+        session_marks=("OPENCODE", "OPENCODE_PID"),
+        keys=(*PROVIDER_KEYS, "OPENCODE_API_KEY"),
         instruction_files=("AGENTS.md", "CLAUDE.md"),
         tools=TOOLS,
         imports=True,

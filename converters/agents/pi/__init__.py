@@ -1,6 +1,6 @@
 """pi."""
 
-from converters.agents.contract import Agent
+from converters.agents.contract import PROVIDER_KEYS, Agent
 from converters.agents.kit.ids import new_uuid
 from converters.agents.pi import layout, store
 from converters.agents.pi.tools import TOOLS
@@ -19,6 +19,8 @@ with lazily(__name__):
         alternates=True,
         model=model.model,
         variables=layout.VARIABLES,
+        session_marks=("PI_SESSION_*",),
+        keys=PROVIDER_KEYS,
         instruction_files=("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),
         tools=TOOLS,
         result_images=False,  # 1.10.0 would send Anthropic a failed result with its image, which is refused

@@ -1,0 +1,46 @@
+"""Environment variables on their way from one agent to the next. Nothing here prints one."""
+
+import os
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+
+# Names the variables that Segue set or removed for one launch, so that the next can be without that.
+_CHANGED = "SEGUE_CHANGED"
+HOMES = ("HOME", "USERPROFILE")
+_OF_A_TERMINAL = (
+    "TERM COLORTERM COLORFGBG TERMINFO TERMCAP TERM_PROGRAM* TERM_SESSION_ID LC_TERMINAL* COLUMNS LINES SSH_TTY "
+    "TMUX TMUX_PANE STY WINDOW WINDOWID ZELLIJ ZELLIJ_PANE_ID ZELLIJ_SESSION_NAME VTE_VERSION XTERM_VERSION "
+    "ALACRITTY_* GHOSTTY_* GNOME_TERMINAL_* ITERM_* KITTY_* KONSOLE_* TERMINATOR_* TILIX_ID WEZTERM_* "
+    "WT_PROFILE_ID WT_SESSION"
+).split()
+
+
+def without(environment: Mapping[str, str], patterns: Iterable[str]) -> dict[str, str]:
+    gone = {name for pattern in patterns for name in environment if fnmatchcase(name, pattern)}
+    return {name: value for name, value in environment.items() if name not in gone}
+
+
+def for_launch(
+    changes: Mapping[str, str | None], cwd: str | None = None, base: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """With `changes`, in which None removes a variable, laid over `base` or else over this process's own."""
+    base = os.environ if base is None else base
+    changed = " ".join(name for name, value in changes.items() if base.get(name) != value)
+    merged = {**base, **changes, _CHANGED: changed or None, **({"PWD": cwd} if cwd else {})}
+    return {name: value for name, value in merged.items() if value is not None}
+
+
+def as_before_launch(started: Mapping[str, str], before: Mapping[str, str]) -> dict[str, str]:
+    """The person's part of an agent's environment. What Segue changed in it is taken from `before`."""
+    changed = started.get(_CHANGED, "").split()
+    own = without(started, [_CHANGED, *changed]) | {name: before[name] for name in changed if name in before}
+    return without(own, [*_OF_A_TERMINAL, "PWD", "_"])
+
+
+def in_this_terminal(inherited: Mapping[str, str]) -> dict[str, str]:
+    """With the variables that describe this process's terminal."""
+    others = without(os.environ, _OF_A_TERMINAL)
+    own = {name: value for name, value in os.environ.items() if name not in others}
+    if "GPG_TTY" in inherited and hasattr(os, "ttyname") and os.isatty(0):  # a profile sets it, and none runs
+        own["GPG_TTY"] = os.ttyname(0)
+    return {**inherited, **own}

@@ -1,0 +1,61 @@
+"""The next agent starts with the environment that the stopped one started with."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from converters.agents.contract import Owner
+from converters.support import processes, programs, variables
+from watcher.handoff.context import Context
+from watcher.handoff.steps import Command
+from watcher.home import kept_environments
+from watcher.sessions.state import Status
+from watcher.settings import standing_order
+from watcher.settings.catalog import Catalog
+
+
+def of(
+    catalog: Catalog, task: str, source: Status, owner: Owner | None, *, keep: bool = False
+) -> dict[str, str] | None:
+    """The task's environment, where that is known. Under a standing order it is always kept."""
+    kept, agent = kept_environments.find(task), catalog.agent(source.label)
+    # An editor gives its agent an environment of its own making, and an unproven owner may be another's.
+    if owner is None or owner.unknown or owner.host or (kept and not owner.sole):
+        return kept
+    started = processes.environment(processes.launcher(owner.pid, agent.program))
+    if "PATH" not in started or processes.identity(owner.pid) != owner.identity:
+        return kept
+    found = variables.without(variables.as_before_launch(started, kept or catalog.env), agent.session_marks)
+    if keep or standing_order.is_on(catalog.settings.auto):
+        kept_environments.keep(task, found)
+    return found
+
+
+def inheritance(context: Context, source: Status | None) -> Callable[[Command, str], Command]:
+    """What gives the source's environment to a command for an agent. `segue run` has that itself."""
+    if source and not context.child:
+        if known := of(context.catalog, context.lineage.task(source.key), source, context.owner(source)):
+            return partial(_inheriting, context, source, known)
+    return lambda command, _: command
+
+
+def _inheriting(
+    context: Context, source: Status, known: dict[str, str], command: Command, to: str
+) -> Command:
+    agent, store = context.catalog.account(to)
+    inherited = variables.without(known, agent.session_marks)
+    changes = {name: store.env.get(name) for name in variables.HOMES} | command.env  # all that moves a store
+    # The keys are those of the first of this agent's accounts to have had the task.
+    accounts = [
+        *(handoff.source.label for handoff in context.lineage.ancestry(source.key)[::-1]),
+        source.label,
+    ]
+    if next((label for label in accounts if label.partition("@")[0] == agent.id), to) != to:
+        changes = dict.fromkeys(inherited.keys() - variables.without(inherited, agent.keys).keys()) | changes
+    if not programs.which(store.command[0], inherited):  # then its interpreter may be missing too
+        changes["PATH"] = os.pathsep.join(filter(None, [inherited.get("PATH"), store.env.get("PATH")]))
+    argv, program = command.argv, len(store.command)
+    alone = [word for word in agent.without_daemon(store, argv) if word not in argv]
+    return replace(command, argv=(*argv[:program], *alone, *argv[program:]), env=changes, inherited=inherited)
