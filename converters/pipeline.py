@@ -96,7 +96,14 @@ def renderings(session: Session, request: Request) -> Iterator[Rendering]:
     with reading(Path(session.id)):
         setup = _compare_setups(session, request)
         recalled = own_words.recall(session)
-        facts = gather(recalled, request.target, request.store.env, request.observed, setup.reachable)
+        facts = gather(
+            recalled,
+            request.target,
+            request.store.env,
+            request.observed,
+            setup.reachable,
+            request.occasion.fates,
+        )
         # The ledger has had its look at the real text; from here on nothing needs it.
         closed = carry(close(own_words.strip(recalled)), images=request.model.images)
         closed = replace(closed, title=_title(recalled, request))

@@ -11,7 +11,7 @@ from converters.agents.contract import Agent
 from converters.agents.kit.servers import is_of
 from converters.edits import disk, git
 from converters.edits.ledger import LedgerRow, ledger
-from converters.handshake.background import still_running
+from converters.handshake.background import Fate, Fates, jobs
 from converters.handshake.dialogue import Dialogue, follow
 from converters.ir import Edit, Other, Patch, Plan, Read, Session, Shell, Subagent, Task, ToolCall, Write
 from converters.markdown import arguments
@@ -38,7 +38,7 @@ class Facts(Struct, frozen=True):
     files: list[tuple[str, str]]  # each with its state now, the surprising ones first
     more_files: int
     refusals: list[tuple[str, str | None, bool]]  # a file, the person's correction, and whether it was redone
-    background: list[str]
+    background: list[tuple[str, Fate]]
     git: git.Status | None
     recorded_branch: str
     mcp_tools: list[str]
@@ -46,7 +46,12 @@ class Facts(Struct, frozen=True):
 
 
 def gather(
-    session: Session, target: Agent, env: Mapping[str, str], observed: disk.Observed, servers: Sequence[str]
+    session: Session,
+    target: Agent,
+    env: Mapping[str, str],
+    observed: disk.Observed,
+    servers: Sequence[str],
+    fates: Fates,
 ) -> Facts:
     """`servers` are the MCP servers that the target will have."""
     cwd = str(session.cwd)
@@ -78,13 +83,17 @@ def gather(
             for e in entries
             if e.outcome == "refused"
         ],
-        background=[_named(call) for call in still_running(session)],
+        background=named_jobs(session, fates),
         git=git.status(cwd, env),
         # Outside a repository, and on a detached head, Claude Code records "HEAD".
         recorded_branch="" if session.pending.branch == "HEAD" else session.pending.branch,
         mcp_tools=_mcp_tools(session, target, servers),
         read_only=session.pending.read_only,
     )
+
+
+def named_jobs(session: Session, fates: Fates) -> list[tuple[str, Fate]]:
+    return [(_named(call), fate) for call, fate in jobs(session, fates)]
 
 
 def _last_call(session: Session) -> tuple[str, bool] | None:

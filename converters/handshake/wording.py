@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from converters import marks, tokens
+from converters.handshake.background import Fates
 from converters.handshake.facts import MISSING, Facts, joined_lines
 from converters.ir import Loss
 from converters.secrets import MASK
@@ -45,6 +46,11 @@ _STOPS = {
     "waiting": "was waiting for the person",
 }
 _TESTS = {"passed": "which passed", "failed": "which FAILED", "unknown": "whose outcome is not on record"}
+_JOBS = {
+    "running": "Still running in the background. You will not be told when one ends, so check for yourself:",
+    "ended": "Started in the background, and NO LONGER running. Do not wait for these; restart any that you need:",
+    "unknown": "Started in the background, and perhaps still running. Check before you wait for one:",
+}
 _CUTS = ("output-trimmed", "text-trimmed", "turns-reduced", "turns-dropped")
 # Losses that a model can do nothing about, or that the handshake says in other words.
 _UNTOLD = ("reasoning", "image-scaled", "doubled", "unknown-outcome", "tool-as-text")
@@ -55,6 +61,7 @@ class Occasion(Struct, frozen=True):
     stop: str  # a reason, or where there is none a state
     show: str | None  # the command that prints the source, if it is on this machine
     notes: tuple[str, ...] = ()  # Segue's own sentences
+    fates: Fates = lambda _call, _result: "unknown"  # of what it started in the background
 
     @property
     def cut_off(self) -> bool:
@@ -128,9 +135,8 @@ class _Wording(Struct, frozen=True):
             yield from self._last_moves(facts, excerpt)
         heading = "These calls never returned. Each may have partly run, so check before repeating it:"
         yield from self._listed(heading, facts.open_calls)
-        yield from self._listed(
-            "Started in the background, and perhaps still running:", facts.background[::-1]
-        )
+        for fate, heading in _JOBS.items():
+            yield from self._listed(heading, [job for job, its in facts.background[::-1] if its == fate])
 
     def _last_moves(self, facts: Facts, excerpt: int) -> Iterator[str]:
         cut_off = self.account.occasion.cut_off

@@ -140,7 +140,7 @@ class TestWithStandIns:
     def test_it_goes_when_a_turn_ends_well(self, lab, panes):
         source, _ = working(panes)
         panes.watch(ORDER + WORK)
-        wait_until(lambda: holding())
+        wait_until(holding)
         source.reply()
         wait_until(lambda: not kept_environments.sweep())
 

@@ -5,11 +5,9 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-_POP_KEYBOARD = b"\x1b[<u"  # each screen has its own stack of keyboard modes
-# Bracketed paste, focus and mouse reports, held output and modified keys off; the cursor and plain text on.
-_MODES_OFF = b"".join(b"\x1b[?%dl" % mode for mode in (2004, 1004, 1000, 1002, 1003, 1006, 1007, 2026))
-PLAIN = _MODES_OFF + b"\x1b[>4m\x1b[?25h\x1b[0m"
-RESTORE = _POP_KEYBOARD + b"\x1b[?1049l" + _POP_KEYBOARD + PLAIN
+from converters.support.terminals import PLAIN, RESTORE
+
+__all__ = ["PLAIN", "RESTORE", "modes", "restore"]
 
 
 def modes() -> list[Any] | None:

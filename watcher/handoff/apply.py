@@ -7,7 +7,7 @@ from functools import partial
 
 from converters import pipeline
 from converters.errors import SegueError
-from watcher.handoff import chain, collisions, commands, permissions, recording, refusals, stop
+from watcher.handoff import chain, collisions, commands, jobs, permissions, recording, refusals, stop
 from watcher.handoff.cautions import Remark
 from watcher.handoff.chain import Successor
 from watcher.handoff.collisions import Situation
@@ -80,11 +80,13 @@ def _clear_the_way(context: Context, planned: Plan, source: Status, witness: Wit
 def _stop_unless_outdated(context: Context, planned: Plan, source: Status, witness: Witness) -> None:
     """An agent may write its last words as it stops, and then they must be placed too."""
     ended = _clear_the_way(context, planned, source, witness)
-    if ended and ended.ref != source.ref:
+    misled = ended is not None and jobs.went_otherwise(context, ended, planned.draft)
+    if ended and (misled or ended.ref != source.ref):
         terms = planned.terms.with_consent(stop_source=False, stop_idle=False, unchanged=False)
         fresh = plan(context, ended, terms.with_consent(ended=planned.draft.request.occasion.stop))
         if (
-            source.active
+            misled
+            or source.active
             or not isinstance(fresh, Plan)
             or fresh.handoff.source_mark != planned.handoff.source_mark
         ):

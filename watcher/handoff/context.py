@@ -34,7 +34,7 @@ class Child(Protocol):
     def look(self, status: Status) -> Status | None:
         """With its owner. None unless the session is, or was, its own."""
 
-    def end(self) -> None: ...
+    def end(self, *, killed: bool = False) -> None: ...
 
 
 class Context:

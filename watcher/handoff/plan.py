@@ -26,6 +26,7 @@ from watcher.handoff import (
     cautions,
     chain,
     collisions,
+    jobs,
     permissions,
     recording,
     refusals,
@@ -206,11 +207,12 @@ def _request(
     catalog = context.catalog
     target = catalog.agent(store.agent)
     model = target.model(store, Path(cwd))
+    fates = jobs.Fates(context, source, closing=collisions.stops(source, terms))
     return pipeline.Request(
         source=catalog.agent(source.label),
         target=target,
         store=store,
-        occasion=Occasion(catalog.name(source.label), stop, _show_command(context, source)),
+        occasion=Occasion(catalog.name(source.label), stop, _show_command(context, source), fates=fates),
         budget=budgets.for_task(context, source, store, model, terms),
         model=model,
         fidelity=terms.content.fidelity,

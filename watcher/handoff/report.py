@@ -46,8 +46,9 @@ def report(context: Context, since: float) -> list[TaskReport]:
     """Those that need the person come first."""
     newest, now = context.sessions(Filter(everything=True, since=since), by_task=True), time.time()
     by_task: dict[str, list[Entry]] = {}
-    for entry in journal.entries(since=since):
-        by_task.setdefault(entry.task, []).append(entry)
+    for entry in journal.entries(since=since, inner=True):
+        if entry.kind == "jobs" or entry.kind not in journal.INNER:
+            by_task.setdefault(entry.task, []).append(entry)
     mutes, found = context.mutes(), []
     is_on = standing_order.is_on(context.settings.auto)
     for status in newest:

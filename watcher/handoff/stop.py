@@ -11,7 +11,7 @@ from contextlib import suppress
 from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes, programs
-from watcher.handoff import environments
+from watcher.handoff import environments, jobs
 from watcher.handoff.context import Context
 from watcher.handoff.steps import NOBODY, Witness
 from watcher.sessions.state import Status
@@ -32,7 +32,10 @@ class StillRunningError(NotStoppedError):
 
 
 def stop(context: Context, status: Status, witness: Witness = NOBODY) -> Status | None:
-    """The session afterwards; None if nothing had it open. Only a proven owner is stopped, and it is only asked."""
+    """The session afterwards; None if nothing had it open. Only a proven owner is stopped.
+
+    It is only asked, unless that would cost its background jobs.
+    """
     name, owner = context.catalog.name(status.label), context.owner(status)
     if owner is None:
         return None
@@ -47,9 +50,10 @@ def stop(context: Context, status: Status, witness: Witness = NOBODY) -> Status 
             _stop_supervised(context, status, owner.stop_with, name)
         else:
             interface = agent.interface_of(owner.pid) if agent.interface_of and not context.child else None
-            if interface and (identity := processes.identity(interface)):
-                end(context, Owner(interface, identity, sole=True), name)
-            end(context, owner, name)
+            with jobs.spared(context, status, owner) as killed:
+                if interface and (identity := processes.identity(interface)):
+                    end(context, Owner(interface, identity, sole=True), name)
+                end(context, owner, name, killed=killed)
     except SegueError:
         witness.stopped(None)
         raise
@@ -65,10 +69,10 @@ def _stop_supervised(context: Context, status: Status, arguments: tuple[str, ...
         raise NotStoppedError(f"{name} keeps that session in the background.", f"Stop it with `{command}`.")
 
 
-def end(context: Context, owner: Owner, name: str) -> None:
-    """Returns once the process is gone."""
+def end(context: Context, owner: Owner, name: str, *, killed: bool = False) -> None:
+    """Returns once the process is gone. `killed` says that Segue has just seen to that."""
     if context.child and context.child.pid == owner.pid:
-        context.child.end()
+        context.child.end(killed=killed)
     elif _alive(owner) and not (_ask_to_end(owner.pid, name) and _ends(owner)) and _alive(owner):
         raise StillRunningError(name, owner)
 

@@ -19,6 +19,7 @@ Inner = Literal[
     "carrying",  # Segue is about to carry the task to `to`
     "launched",  # and has started the agent there
     "left-open",  # the agent was still open in a terminal after this ending
+    "jobs",  # what became of its background jobs. The report does show this one, which quotes their commands
     "read-only",  # Segue opened the task read-only, which holds until the person next speaks
 ]
 Kind = Literal[

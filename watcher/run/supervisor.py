@@ -323,8 +323,8 @@ class Supervisor:
                 return turn.own.again(status, alive=turn.process.wait(0) is None)
         return None
 
-    def end(self) -> None:
+    def end(self, *, killed: bool = False) -> None:
         turn = self._turn
-        if turn.process.wait(0) is None:
+        if killed or turn.process.wait(0) is None:
             turn.closed = True
             turn.process.end(agents_processes(turn.process.pid))
