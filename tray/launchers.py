@@ -85,8 +85,7 @@ def command_line(command: Command, *, with_path: bool = False) -> str:
 
     `with_path` is for a shell that may not find the program where Segue did.
     """
-    hidden = (*variables.HOMES, "PATH") if command.inherited else ()  # they go with that, which is not shown
-    shown = {name: value for name, value in command.env.items() if value and name not in hidden}
+    shown = {name: value for name, value in command.env.items() if value}
     if sys.platform == "win32":
 
         def quoted(word: str) -> str:

@@ -31,7 +31,8 @@ def stand_ins(lab, panes):
     panes.install("claude", "pi")
     (lab.home / "work").mkdir()
     trusted = {"projects": {str(lab.project): {"hasTrustDialogAccepted": True}}}
-    (lab.home / "work/.claude.json").write_text(json.dumps(trusted))
+    for folder in (lab.home, lab.home / "work"):
+        (folder / ".claude.json").write_text(json.dumps(trusted))
     paths.settings_file().parent.mkdir(parents=True)
     paths.settings_file().write_text(WORK)
 
@@ -61,10 +62,12 @@ def test_a_command_of_each_real_agent_sees_it(lab, panes, source):
     lab.play(target, [Step(calls=(asking,)), Step(text="Done.")])
     pane = panes.open(["env", "SHOP_DB=" + VALUE, *DRIVERS[source].interactive, *ARGUMENTS.get(source, ())])
     panes.wait_for(pane, DRIVERS[source].ready)
-    panes.watch(f'[auto]\nto = ["{target}"]\ngrace_seconds = 0\n')
+    allow = "all" if target == "gemini" else "own"  # its first turn is headless, and has no shell otherwise
+    panes.watch(f'[auto]\nto = ["{target}"]\ngrace_seconds = 0\nallow = "{allow}"\n')
     panes.submit(pane, "Codeword marmalade.")
     heard = wait_until(lambda: lab.heard_from(target)[1:], RETRYING, panes.describe)[0]
-    assert f"has {VALUE} staging {lab.project}/.venv" in heard.text
+    venv = "" if target == "hermes" else f"{lab.project}/.venv"  # it hides that variable from its commands
+    assert f"has {VALUE} staging {venv}" in heard.text
     panes.wait_for_entries("finished", seconds=120)
     assert not kept_environments.sweep()
 
@@ -137,11 +140,19 @@ class TestWithStandIns:
         start = panes.wait_for_start("pi")
         assert (start["env"]["DATABASE_URL"], start["tty"], start["pane"]) == (VALUE, False, None)
 
-    def test_it_goes_when_a_turn_ends_well(self, lab, panes):
+    def test_the_same_session_has_it_after_its_reset(self, panes):
+        source, _ = working(panes, "ANTHROPIC_API_KEY=dummy")
+        panes.watch("[auto]\nat_reset = true\ngrace_seconds = 0\n")
+        source.limit(2, armed=False)
+        env = panes.wait_for_start("claude", 2)["env"]
+        assert (env["DATABASE_URL"], env["ANTHROPIC_API_KEY"]) == (VALUE, "dummy")
+
+    @pytest.mark.parametrize("ending", ["well", "cancelled"])
+    def test_it_goes_when_a_turn_ends(self, panes, ending):
         source, _ = working(panes)
         panes.watch(ORDER + WORK)
         wait_until(holding)
-        source.reply()
+        source.reply() if ending == "well" else source.prompt("[Request interrupted by user]")
         wait_until(lambda: not kept_environments.sweep())
 
     def test_it_goes_when_a_handoff_is_undone(self, lab, panes):

@@ -1,7 +1,11 @@
 """Under a standing order, keeps the environment of each agent at work, which a killed one could not give."""
 
+from contextlib import suppress
+
+from converters.errors import SegueError
 from watcher.daemon.listener import Listener, View
-from watcher.home import kept_environments
+from watcher.home import journal, kept_environments
+from watcher.sessions.state import Status
 from watcher.settings import standing_order
 from watcher.settings.mutes import Mutes
 
@@ -26,7 +30,7 @@ class Environments(Listener):
             task = view.lineage.task
             newest = {task(s.key): s for s in sorted(view.statuses, key=lambda s: (s.active, s.updated_at))}
             for status in filter(None, map(newest.get, kept)):
-                if status.state == "finished" or status.reason == "cancelled" or status.glance.continued_in:
+                if _is_over(status, task(status.key)):
                     kept_environments.forget(task(status.key))
 
     def _keep(self, view: View) -> None:
@@ -38,3 +42,11 @@ class Environments(Listener):
                 from watcher.handoff import environments
 
                 environments.of(view.catalog, view.lineage.task(status.key), status, status.owner)
+
+
+def _is_over(status: Status, task: str) -> bool:
+    if status.reason == "cancelled":  # as Segue's own signal can make it look
+        with suppress(SegueError):
+            entries = journal.entries(task=task, inner=True)
+            return not any(entry.kind == "stopping" and entry.session == status.key for entry in entries)
+    return status.state == "finished" or bool(status.glance.continued_in)

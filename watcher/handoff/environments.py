@@ -15,6 +15,8 @@ from watcher.sessions.state import Status
 from watcher.settings import standing_order
 from watcher.settings.catalog import Catalog
 
+_HOMES = ("HOME", "USERPROFILE")  # they move a store too, and so must be Segue's
+
 
 def of(
     catalog: Catalog, task: str, source: Status, owner: Owner | None, *, keep: bool = False
@@ -45,8 +47,8 @@ def _inheriting(
     context: Context, source: Status, known: dict[str, str], command: Command, to: str
 ) -> Command:
     agent, store = context.catalog.account(to)
-    inherited = variables.without(known, agent.session_marks)
-    changes = {name: store.env.get(name) for name in variables.HOMES} | command.env  # all that moves a store
+    inherited, changes = variables.without(known, (*agent.session_marks, *_HOMES)), command.env
+    inherited |= {name: store.env[name] for name in _HOMES if name in store.env}
     # The keys are those of the first of this agent's accounts to have had the task.
     accounts = [
         *(handoff.source.label for handoff in context.lineage.ancestry(source.key)[::-1]),
@@ -55,7 +57,7 @@ def _inheriting(
     if next((label for label in accounts if label.partition("@")[0] == agent.id), to) != to:
         changes = dict.fromkeys(inherited.keys() - variables.without(inherited, agent.keys).keys()) | changes
     if not programs.which(store.command[0], inherited):  # then its interpreter may be missing too
-        changes["PATH"] = os.pathsep.join(filter(None, [inherited.get("PATH"), store.env.get("PATH")]))
+        inherited["PATH"] = os.pathsep.join(filter(None, [inherited.get("PATH"), store.env.get("PATH")]))
     argv, program = command.argv, len(store.command)
     alone = [word for word in agent.without_daemon(store, argv) if word not in argv]
     return replace(command, argv=(*argv[:program], *alone, *argv[program:]), env=changes, inherited=inherited)

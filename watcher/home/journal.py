@@ -120,6 +120,7 @@ def add(entry: Entry) -> bool:
         "countdown": entry.until,
         "deferred": entry.until,
         "left-open": None,
+        "jobs": None,
     }
     name = f"{entry.kind} {entry.mark or entry.task} {entry.to} {moments.get(entry.kind) or 0:.3f}"
     added = Records().append(name, entry.at, entry.task, msgspec.json.encode(entry).decode())
