@@ -67,7 +67,7 @@ def test_a_command_of_each_real_agent_sees_it(lab, panes, source):
     panes.submit(pane, "Codeword marmalade.")
     heard = wait_until(lambda: lab.heard_from(target)[1:], RETRYING, panes.describe)[0]
     venv = "" if target == "hermes" else f"{lab.project}/.venv"  # it hides that variable from its commands
-    assert f"has {VALUE} staging {venv}" in heard.text
+    assert f"has {VALUE} staging {venv}".strip() in heard.text
     panes.wait_for_entries("finished", seconds=120)
     assert not kept_environments.sweep()
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from converters.errors import SegueError
-from watcher.handoff import commands, environments, jobs
+from watcher.handoff import collisions, commands, environments, jobs
 from watcher.handoff.apply import apply
 from watcher.handoff.cautions import Caution, Remark
 from watcher.handoff.context import Context
@@ -37,7 +37,8 @@ def carry(context: Context, planned: Plan, host: Host | None, witness: Witness =
         if not isinstance(placement, Placement):
             return placement
         if planned.source:
-            jobs.record(context, planned.source, planned.draft.session)
+            closed = collisions.stops(planned.source, planned.terms)
+            jobs.record(context, planned.source, planned.draft.session, closed=closed)
         if host is None:
             placement = replace(placement, cautions=(*placement.cautions, *_register(placement)))
             witness.starting(placement)
@@ -68,7 +69,7 @@ def reopen(
         command = commands.reopening(context, source, terms, witness)
         if not isinstance(command, Command):
             return command
-        jobs.record(context, source)
+        jobs.record(context, source, closed=terms.consent.stop_idle)
         return Carried(command, not_started=_start(inheriting(command, source.label), None, host, witness))
 
 

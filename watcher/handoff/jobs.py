@@ -38,7 +38,10 @@ _SAID = {"running": "still runs", "ended": "has ended", "unknown": "may still ru
 
 
 class Fates:
-    """Of a source's jobs, as they will be once its agent is closed if it is `closing`. It looks only once."""
+    """Of a source's jobs, as they will be once its agent is closed if it is `closing`. It looks only once.
+
+    That goes for one just closed too, whose launcher may linger and look like an owner.
+    """
 
     def __init__(self, context: Context, source: Status, *, closing: bool = False) -> None:
         self._context, self._source, self._closing = context, source, closing
@@ -145,16 +148,16 @@ def _kill(context: Context, source: Status, owner: Owner, job: "Process", rest: 
 def went_otherwise(context: Context, closed: Status, draft: Draft) -> bool:
     """Whether closing the source did to its jobs what the handshake did not foresee."""
     return named_jobs(draft.session, draft.request.occasion.fates) != named_jobs(
-        draft.session, Fates(context, closed)
+        draft.session, Fates(context, closed, closing=True)
     )
 
 
-def record(context: Context, source: Status, session: Session | None = None) -> None:
+def record(context: Context, source: Status, session: Session | None = None, *, closed: bool) -> None:
     """For the report, once the source has been closed or left. `session` spares reading it."""
     with suppress(SegueError):
         agent = context.catalog.agent(source.label)
         session = session or pipeline.read(source.ref, agent, pipeline.keep_for(_BUDGET))
-        if jobs := named_jobs(session, Fates(context, source)):
+        if jobs := named_jobs(session, Fates(context, source, closing=closed)):
             jobs = conversations.masked(context, source, jobs)
             said = (f"`{one_line(name, 80)}` {_SAID[fate]}" for name, fate in jobs)
             entry = journal.about(source, "jobs", context.lineage.task(source.key), time.time())
