@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CONTRACT",
+    "PROVIDER_KEYS",
     "Agent",
     "Allow",
     "Ending",
@@ -49,6 +50,11 @@ __all__ = [
 ]
 
 CONTRACT = 1
+# The `keys` of an agent that works with any provider.
+PROVIDER_KEYS = (
+    "ANTHROPIC_*_TOKEN",
+    *(f"{name}_API_KEY" for name in "ANTHROPIC OPENAI OPENROUTER GEMINI DEEPSEEK GROQ MISTRAL XAI".split()),
+)
 
 
 class Model(Struct, frozen=True):
@@ -142,6 +148,15 @@ class Agent(Struct, frozen=True, kw_only=True):
 
     # What it would ask on opening in a project folder, other than for trust.
     question: Callable[[Store, Path], Question | None] = lambda _store, _folder: None
+
+    # Patterns for variables: those that tie a process to one of its sessions, and those that sign it in.
+    session_marks: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    # A pattern for the file that takes a background command's output, if the command outlives a kill of the agent.
+    job_output: str = ""
+    # The options that keep a launch out of a daemon, whose commands would get the daemon's environment.
+    without_daemon: Callable[[Store, tuple[str, ...]], tuple[str, ...]] = lambda _store, _argv: ()
+
     # Where editors and applications keep a copy of the program, as patterns for `support.bundled_programs`.
     bundled: tuple[str, ...] = ()
 

@@ -75,7 +75,9 @@ def happening(entry: Entry, catalog: Catalog) -> str:
             return f"{agent} finished."
         case "gave-up":
             return f"Segue gave up: {_why(entry)}"
-        case _:  # the inner kinds are never shown
+        case "jobs":
+            return entry.detail
+        case _:  # the other inner kinds are never shown
             return ""
 
 

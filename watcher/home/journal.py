@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from converters.agents.contract import Glance
 from converters.support.times import stamp
-from watcher.home import wakeup
+from watcher.home import kept_environments, wakeup
 from watcher.home.records import Records
 
 # What Segue records for itself. No report, notification or JSON shows these.
@@ -20,6 +20,7 @@ Inner = Literal[
     "launched",  # and has started the agent there
     "asked",  # `to` stopped at a question on opening, and is to be tried headless
     "left-open",  # the agent was still open in a terminal after this ending
+    "jobs",  # what became of its background jobs. The report does show this one, which quotes their commands
     "read-only",  # Segue opened the task read-only, which holds until the person next speaks
 ]
 Kind = Literal[
@@ -122,10 +123,13 @@ def add(entry: Entry) -> bool:
         "deferred": entry.until,
         "failed": entry.at if entry.to else None,
         "left-open": None,
+        "jobs": None,
     }
     name = f"{entry.kind} {entry.mark or entry.task} {entry.to} {moments.get(entry.kind) or 0:.3f}"
     added = Records().append(name, entry.at, entry.task, msgspec.json.encode(entry).decode())
     if added:
+        if entry.kind in ("finished", "gave-up", "undone"):
+            kept_environments.forget(entry.task)
         wakeup.poke()
     return added
 

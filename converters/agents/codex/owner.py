@@ -11,7 +11,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from converters.agents.contract import Glance, Owner, Ref
+from converters.agents.contract import Glance, Owner, Ref, Store
 from converters.agents.kit import owners
 from converters.support import files, jsonl, processes
 
@@ -36,6 +36,11 @@ def _awaits_approval(ref: Ref, glance: Glance, found: Owner) -> bool:
     return bool(_ASKS.search(call)) and ref.id not in processes.values_below(
         found.pid, "CODEX_THREAD_ID", since=called_at - 1
     )
+
+
+def without_daemon(store: Store, argv: tuple[str, ...]) -> tuple[str, ...]:
+    """A release that has never started one may not know the option."""
+    return ("--no-daemon",) if "exec" not in argv and (store.root / "app-server-daemon").is_dir() else ()
 
 
 def _running() -> list[processes.Running]:
