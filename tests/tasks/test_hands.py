@@ -50,6 +50,13 @@ def test_an_agent_that_the_person_has_in_hand_is_left_open(panes, accounts, driv
     assert (accounts.is_alive(agent), "stopping" in kinds(), accounts.sessions("b")) == (True, False, [])
 
 
+def test_not_even_a_command_signals_a_suspended_agent(lab, panes, accounts):
+    accounts.script(a="work limit suspend")
+    panes.wait_for(panes.open("claude"), "Stopped")
+    done = lab.segue("resume", "last", "--to", "claude@b", "--stop-source", "--no-launch")
+    assert (done.returncode, "is suspended" in done.stderr, accounts.sessions("b")) == (1, True, [])
+
+
 def test_the_countdown_shows_in_tmux(lab, panes, accounts):
     accounts.settle('to = ["claude@b"]\ngrace_seconds = 30')
     accounts.script(a="work await limit")

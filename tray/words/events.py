@@ -43,7 +43,7 @@ def sentence(entry: Entry, catalog: Catalog) -> str:
     return f"{words.folder_name(entry.cwd)}: {happening(entry, catalog)}"
 
 
-def happening(entry: Entry, catalog: Catalog) -> str:
+def happening(entry: Entry, catalog: Catalog) -> str:  # noqa: C901 (one case for each kind)
     agent, to = catalog.name(entry.agent), catalog.name(entry.to) if entry.to else ""
     until = words.at(entry.until, time.time()) if entry.until else ""
     match entry.kind:

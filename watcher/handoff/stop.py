@@ -14,6 +14,7 @@ from converters.support import processes, programs
 from watcher.handoff import environments, jobs
 from watcher.handoff.context import Context
 from watcher.handoff.steps import NOBODY, Witness
+from watcher.sessions import terminal
 from watcher.sessions.state import Status
 
 _PATIENCE = 5 if sys.platform == "win32" else 15  # seconds. Ctrl-C, unlike SIGTERM, may only cancel a turn
@@ -41,6 +42,11 @@ def stop(context: Context, status: Status, witness: Witness = NOBODY) -> Status 
         return None
     if not owner.sole:
         raise _not_stoppable(owner, name)
+    if terminal.is_set_aside(owner.pid):
+        raise NotStoppedError(
+            f"{name} is suspended, or has an editor in front of it, so Segue left it alone.",
+            "Bring it back or close it, then try again.",
+        )
     agent = context.catalog.agent(status.label)
     if not context.child:
         environments.of(context.catalog, context.lineage.task(status.key), status, owner, keep=True)
