@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
+from converters.agents.records import Wanted, level_of
 from converters.errors import SegueError
 from watcher.handoff.context import Context
 from watcher.sessions.state import Status
@@ -77,23 +79,27 @@ class Core(Context):
 
     def passed_over(self, label: str) -> str:
         """Why the standing order could give this agent no work in any project; empty if it could."""
+        from converters.agents.kit.unattended import Opening
         from converters.support import programs
         from watcher.handoff import permissions
-        from watcher.handoff.steps import Consent, Start, Terms
 
         store = next((store for store in self.catalog.stores() if store.label == label), None)
         if store is None or not programs.installed(store):
             return "It is not installed."
         if self.catalog.agent(label).is_source_only(store):
             return "Segue can only read its sessions."
-        terms = Terms(consent=Consent(unattended=True), start=Start(allow=self.settings.auto.allow))
-        return permissions.obstacle_anywhere(self.catalog, permissions.opening(store, ".", terms))
+        level = level_of(self.settings.allowed(label))
+        return permissions.obstacle_anywhere(
+            self.catalog, Opening(store=store, cwd=Path(), allow=level, unattended=True)
+        )
 
-    def propose_order(self, to: tuple[str, ...] | None, *, at_reset: bool | None) -> None:
+    def propose_order(
+        self, to: tuple[str, ...] | None, *, at_reset: bool | None, allow: Wanted | None
+    ) -> None:
         """Change the standing order for this action only, to say what it would do."""
         from watcher.settings.standing_order import amended
 
-        order = amended(self.settings.auto, to, at_reset=at_reset)
+        order = amended(self.settings.auto, to, at_reset=at_reset, allow=allow)
         self.settings = self.catalog.settings = replace(self.settings, auto=order)
 
     def as_json(self, status: Status) -> dict[str, Any]:

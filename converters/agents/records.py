@@ -13,8 +13,47 @@ Reason = Literal["usage-limit", "overloaded", "auth", "context-overflow", "api-e
 # How a store ends, which is not yet a state: an `open` turn is working or killed, as its owner lives or not.
 # `empty` holds no conversation of a person's: a header alone, or a subagent's session.
 Ending = Literal["empty", "ready", "finished", "open", "waiting", "stopped"]
-# What a target may do unasked. `own` leaves that to its own settings.
-Allow = Literal["own", "read", "edit", "all"]
+# What an agent may do unasked, from the least. At `ask` it only reads, and asks for the rest. At `auto` it
+# also runs the commands that its own judge lets through.
+Level = Literal["read", "ask", "edit", "auto", "all"]
+Allow = Literal["own", Level]  # of one launch. `own` leaves it to the agent's settings
+Wanted = Literal["least", "same", "own", "read", "edit", "all"]  # as the person names it
+# What a guard refuses. `outside` is a write outside the project, and `sandbox` a command outside a sandbox.
+# `outer` is whatever a sandbox around the whole agent refuses.
+Kind = Literal["command", "read", "write", "web", "outside", "sandbox", "outer"]
+Options = tuple[tuple[str, ...], ...]  # each a name, and its value if it takes one
+
+
+def level_of(wanted: Wanted | None) -> Allow:
+    """Where there is no stopped agent to match."""
+    return "own" if wanted is None or wanted == "least" or wanted == "same" else wanted
+
+
+class Guard(Struct, frozen=True):
+    """One thing that an agent is kept from, whatever its level."""
+
+    kind: Kind
+    pattern: str  # a glob for the command or the path. Empty where only the agent can tell, as of a hook
+    name: str  # as its person would know it
+    digest: int = 0  # of a hook's command, which may hold a secret
+
+    @property
+    def key(self) -> tuple[str, object]:
+        return self.kind, self.pattern or self.digest or self.name
+
+
+class Powers(Struct, frozen=True, omit_defaults=True):
+    """What an agent may do."""
+
+    level: Level
+    guards: tuple[Guard, ...] = ()
+    grants: tuple[Guard, ...] = ()  # those that its allow rules lift
+    options: Options = ()  # for its model and its permissions
+    recorded: bool = False  # its transcript shows the level
+
+    @property
+    def is_known(self) -> bool:
+        return self.recorded or bool(self.options) or self.level == "read"
 
 
 class Store(Struct, frozen=True):

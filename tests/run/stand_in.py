@@ -38,6 +38,7 @@ def opened(session_id):
 
 
 def prompt(session, **fields):
+    fields.setdefault("permissionMode", value("--permission-mode") or "auto")
     return session.prompt(ARGS[-1] if "--" in ARGS else f"Task {session.id}.", **fields)
 
 

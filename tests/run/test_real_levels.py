@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tests.lab import ANSWER, PROMPT, UNATTENDED, Call, Step, few_cases, wait_until
+from tests.lab.drivers.common import write
 from tests.run.preparing import use
 from tests.transcripts import Transcript
 
@@ -22,12 +23,16 @@ print(msgspec.json.encode(getattr(outcome, "command", None) or {"refusal": repr(
 """
 
 
-def command(lab, **order):
+def command(lab, mode=None, root=None, **order):
+    """The source is Claude Code, in this mode. With a `root`, it is a second account."""
     use(lab, order["to"])
-    source = Transcript(lab.project).prompt(PROMPT).call(command="echo listing").result("listing-42").limit()
-    return json.loads(
-        lab.run([sys.executable, "-c", HAND_OFF, source.key, json.dumps(order)], check=True).stdout
-    )
+    source = Transcript(lab.project, **{"root": root} if root else {})
+    source.prompt(PROMPT, **{"permissionMode": mode} if mode else {})
+    source.call(command="echo listing").result("listing-42").limit()
+    if root:
+        write(lab.home / ".config/segue/settings.toml", f'[stores."claude@other"]\npath = "{root}"\n')
+    key = source.key.replace(":", "@other:") if root else source.key
+    return json.loads(lab.run([sys.executable, "-c", HAND_OFF, key, json.dumps(order)], check=True).stdout)
 
 
 def attempts(lab, name):

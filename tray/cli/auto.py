@@ -1,11 +1,14 @@
 """`auto` and `report`."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 from msgspec import to_builtins
 
+from converters.agents.records import Wanted
 from converters.errors import SegueError
 from converters.support.times import stamp
 from converters.text import one_line
@@ -27,18 +30,30 @@ _NAMED = 8  # files in a task's summary
 @click.argument("wish", type=click.Choice(["on", "off", "status"]), default="status")
 @click.option("--to", metavar="A,B", help="With on: the agents to continue in, in order.")
 @click.option("--at-reset/--no-at-reset", default=None, help="With on: with nowhere to go, wait for a reset.")
+@click.option(
+    "--allow", type=click.Choice(get_args(Wanted)), help="With on: what the next agent may do unasked."
+)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @options.as_json
-def auto(wish: str, to: str | None, *, at_reset: bool | None, yes: bool, as_json: bool) -> None:
+def auto(
+    wish: str, to: str | None, *, at_reset: bool | None, allow: Wanted | None, yes: bool, as_json: bool
+) -> None:
     """Have Segue continue stopped tasks by itself.
 
     The standing order is the [auto] table of the settings. The tray or `segue watch` carries it out.
     """
-    if wish != "on" and (to is not None or at_reset is not None):
-        raise click.UsageError("--to and --at-reset go with `segue auto on`.")
+    if wish != "on" and (to is not None or at_reset is not None or allow):
+        raise click.UsageError("--to, --at-reset and --allow go with `segue auto on`.")
     with working() as core:
         if wish == "on":
-            _switch_on(core, to, at_reset=at_reset, quiet=as_json, asking=can_ask() and not (yes or as_json))
+            _switch_on(
+                core,
+                to,
+                at_reset=at_reset,
+                allow=allow,
+                quiet=as_json,
+                asking=can_ask() and not (yes or as_json),
+            )
         elif wish == "off":
             standing_order.switch_off()
         order = settings_file.load()[0].auto
@@ -60,11 +75,13 @@ def auto(wish: str, to: str | None, *, at_reset: bool | None, yes: bool, as_json
             say(f"`{command}` says what it would do.")
 
 
-def _switch_on(core: Core, to: str | None, *, at_reset: bool | None, quiet: bool, asking: bool) -> None:
+def _switch_on(
+    core: Core, to: str | None, *, at_reset: bool | None, allow: Wanted | None, quiet: bool, asking: bool
+) -> None:
     labels = (
         None if to is None else tuple(core.catalog.store(w.strip()).label for w in to.split(",") if w.strip())
     )
-    core.propose_order(labels, at_reset=at_reset)
+    core.propose_order(labels, at_reset=at_reset, allow=allow)
     if not standing_order.is_given(core.settings.auto):
         raise SegueError(
             "There is no standing order yet.", "Say where tasks should go, as in `segue auto on --to codex`."
@@ -73,7 +90,7 @@ def _switch_on(core: Core, to: str | None, *, at_reset: bool | None, quiet: bool
         _describe(core)
     if asking and not click.confirm("Switch it on?"):
         raise click.ClickException("Nothing was changed.")
-    standing_order.switch_on(labels, at_reset=at_reset)
+    standing_order.switch_on(labels, at_reset=at_reset, allow=allow)
 
 
 def _describe(core: Core) -> None:
@@ -84,6 +101,20 @@ def _describe(core: Core) -> None:
         why = "It is ignored." if mutes.ignores_agent(label) else core.passed_over(label)
         if why:
             warn([f"{core.catalog.name(label)} will be passed over. {why}"])
+        else:
+            warn(list(_not_held(core, label)))
+
+
+def _not_held(core: Core, label: str) -> Iterator[str]:
+    """By the agents' settings, and those of the project here."""
+    from watcher.handoff import permissions
+
+    name, wanted = core.catalog.name, core.settings.allowed(label)
+    for source, unkept in permissions.foreseen(
+        core.catalog, core.catalog.store(label), wanted, Path.cwd()
+    ).items():
+        outcome = "will be passed over, as it cannot be" if wanted == "least" else "will not be"
+        yield f"After {name(source)}, {name(label)} {outcome} held to {permissions.listed(unkept)}."
 
 
 def _a_watcher_runs() -> bool:

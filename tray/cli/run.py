@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import click
 
-from converters.agents.contract import Allow
+from converters.agents.records import Wanted
 from tray.cli import options
 from tray.cli.run_start import MisuseError, start
 from watcher.run.first import Asked
@@ -22,7 +22,7 @@ def _labels(_context: click.Context, _option: click.Parameter, text: str | None)
 )
 @click.option("--prompt", metavar="TEXT", help="The first prompt.")
 @click.option("--headless", is_flag=True, help="For scripts: no interface, and the answer on stdout.")
-@click.option("--allow", type=click.Choice(get_args(Allow)), help="What every agent may do unasked.")
+@click.option("--allow", type=click.Choice(get_args(Wanted)), help="What every agent may do unasked.")
 @click.option("--json", "as_json", is_flag=True, help="With --headless, print events as lines of JSON.")
 def run(*, as_json: bool, **given: Any) -> None:
     """Start an agent here, and at a limit go on in the next.

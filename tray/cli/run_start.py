@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from converters.agents.records import level_of
 from tray.cli.run_console import Console
 from tray.desktop import foreground
 from watcher.home import runs
@@ -51,7 +52,7 @@ def start(asked: Asked, *, as_json: bool = False) -> NoReturn:
 def _is_left_alone(catalog: Catalog, asked: Asked) -> bool:
     """A subcommand, or a script's own use of the agent, is none of Segue's business."""
     errand = first.errand(catalog, asked)
-    asks_more = asked.prompt is not None or asked.allow not in (None, "own")
+    asks_more = asked.prompt is not None or level_of(asked.allow) != "own"
     if errand and asks_more:
         raise MisuseError(
             f"{errand} would take the agent out of Segue's hands, so --prompt and --allow cannot go with it."

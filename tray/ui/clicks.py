@@ -20,7 +20,7 @@ from watcher.daemon import memory
 from watcher.handoff import cautions, chain, refusals
 from watcher.handoff.carry import Carried, hand_off, reopen
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Command, Consent, Terms
+from watcher.handoff.steps import Command, Consent, Terms, Witness
 from watcher.handoff.stop import StillRunningError, end_by_force, stop
 from watcher.handoff.undo import undo
 from watcher.home import logs, paths, wakeup, wishes
@@ -30,6 +30,13 @@ from watcher.settings import settings_file, standing_order
 from watcher.settings.catalog import Catalog
 
 log = logging.getLogger("segue")
+
+
+class _Cautions(Witness):
+    caution: cautions.NotHeld | None = None
+
+    def cautioned(self, caution: cautions.NotHeld) -> None:
+        self.caution = caution
 
 
 class Clicks:
@@ -170,7 +177,13 @@ class Clicks:
         with Core(self._env) as core:
             terminal = NextTerminal(core, shown)
             terms = Terms(consent=Consent(stop_idle=stop_idle or terminal.takes_over))
-            self._report(core, reopen(core, shown, terms, terminal), shown, shown.label)
+            heard = _Cautions()
+            self._report(core, reopen(core, shown, terms, terminal, heard), shown, shown.label)
+            if heard.caution:
+                title = f"{words.project(shown)}: continued in {core.catalog.name(shown.label)}"
+                self._notify(
+                    Notice(f"handed:{shown.key}", title, verdicts.warning(heard.caution, core.catalog))
+                )
 
     def switch_autopilot(self, *, on: bool, to: tuple[str, ...] | None = None) -> None:
         """With `to`, the settings have no order yet, and get the one that the menu showed."""

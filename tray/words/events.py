@@ -26,6 +26,14 @@ _WHY = {
     "ignored": "you have told Segue to ignore it",
     "not-installed": "it is not installed",
 }
+_ALLOWED = {
+    "least": "may do no more than the stopped one could, nor than its own settings allow",
+    "same": "may do what the stopped one could, even where its own settings allow less",
+    "own": "runs on its own settings",
+    "read": "may only read",
+    "edit": "may change and delete files without asking, in Claude Code and Codex by commands such as `rm -rf` too",
+    "all": "may do anything without asking",
+}
 
 
 def sentence(entry: Entry, catalog: Catalog) -> str:
@@ -35,6 +43,7 @@ def sentence(entry: Entry, catalog: Catalog) -> str:
 def happening(entry: Entry, catalog: Catalog) -> str:
     agent, to = catalog.name(entry.agent), catalog.name(entry.to) if entry.to else ""
     until = words.at(entry.until, time.time()) if entry.until else ""
+    unkept = f" {to} is not held to {entry.detail}." if entry.detail else ""
     match entry.kind:
         case "interrupted":
             return f"{agent} {words.event(entry.reason)}." + (f" It resets {until}." if until else "")
@@ -43,11 +52,11 @@ def happening(entry: Entry, catalog: Catalog) -> str:
             return f"Segue will continue it in {to} in {words.counted(seconds, 'second')}."
         case "handoff":
             who = "Segue" if entry.unattended else "You"
-            return f"{who} handed it from {agent} to {to}."
+            return f"{who} handed it from {agent} to {to}.{unkept}"
         case "undone":
             return f"You took back the handoff to {to}."
         case "resumed":
-            return f"Segue told {agent} to go on."
+            return f"Segue told {agent} to go on.{unkept}"
         case "failed" if to:
             return f"{to} was passed over: {_why(entry)}"
         case "failed":
@@ -96,13 +105,14 @@ def standing_order(order: Auto, catalog: Catalog) -> list[str]:
         told.append(
             f"{start}, Segue carries on at the earliest reset, perhaps in the agent where the task began."
         )
-    allowed = {
-        "own": "runs on its own settings",
-        "read": "may only read",
-        "edit": "may edit files without asking",
-        "all": "may do anything without asking",
-    }
-    told.append(f"The next agent {allowed[order.allow]}. Segue answers no approval.")
+    told.append(f"The next agent {_ALLOWED[order.allow]}.")
+    own = {label: catalog.settings.allowed(label) for label in order.to}
+    told += [
+        f"{name(label)} {_ALLOWED[one]}."
+        for label, one in own.items()
+        if one not in (order.allow, catalog.settings.auto.allow)
+    ]
+    told.append("Segue answers no approval.")
     told.append(
         f"It stops after {words.counted(order.max_handoffs, 'handoff')} of one task, until you type in it again."
     )

@@ -9,6 +9,7 @@ from converters.support.times import stamp
 from converters.text import is_plain_word, one_line
 from tray import words
 from tray.words import events, verdicts
+from watcher.handoff.cautions import NotHeld
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Placement
 from watcher.run.front import Event
@@ -72,6 +73,8 @@ def _reason(event: Event) -> str | None:
 
 
 def _warnings(event: Event, catalog: Catalog) -> list[str]:
+    if event.kind == "resumed" and event.detail:
+        return [verdicts.warning(NotHeld(event.label, event.detail), catalog)]
     placed = event.told and event.told.result
     return (
         [verdicts.warning(one, catalog) for one in placed.cautions] if isinstance(placed, Placement) else []

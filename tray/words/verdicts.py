@@ -59,6 +59,8 @@ def problem(refusal: Refusal, catalog: Catalog) -> str:  # noqa: C901 (one case 
             return f"No agent has quota left. {first or 'None of them says when it resets.'}"
         case refusals.UnreadableSettings(label, why=why):
             return f"{name(label)} has a mistake in its settings. {why}"
+        case refusals.Unguarded(label, why=why):
+            return f"{name(label)} would have more power than the stopped agent had. {why}"
         case refusals.CannotHonour(label, allow, headless, why):
             how = "run headless" if headless else "start by itself"
             return f"{name(label)} cannot {how if allow == 'own' else f'run at the level `{allow}`'}. {why}"
@@ -126,7 +128,7 @@ def as_error(refusal: Refusal, catalog: Catalog) -> SegueError:
     return SegueError(problem(refusal, catalog), advice_with_options(refusal))
 
 
-def warning(caution: Caution, catalog: Catalog) -> str:
+def warning(caution: Caution, catalog: Catalog) -> str:  # noqa: C901 (one case for each kind)
     name = catalog.name
     match caution:
         case cautions.StillAtWork(status, is_source):
@@ -155,6 +157,8 @@ def warning(caution: Caution, catalog: Catalog) -> str:
             return f"{name(label)} opens after its first turn, in which it gets no tool that needs your approval."
         case cautions.LeavesHost(host, label):
             return f"The work goes on in {name(label)}, in a terminal, and not in {host}. Leave it stopped there."
+        case cautions.NotHeld(label, limits):
+            return f"{name(label)} is not held to {limits}."
         case cautions.Remark(text):
             return text
     assert_never(caution)

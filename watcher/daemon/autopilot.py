@@ -14,7 +14,9 @@ from converters.errors import SegueError
 from watcher.core import Core
 from watcher.daemon.driver import Hosts, Watching
 from watcher.daemon.listener import Listener, View
+from watcher.handoff.lineage import Lineage
 from watcher.home import journal, logs
+from watcher.sessions.evidence import owner_of
 from watcher.sessions.state import Status
 from watcher.settings import standing_order
 from watcher.settings.mutes import Mutes
@@ -26,7 +28,7 @@ _AFTER_TROUBLE = 30
 
 
 class Autopilot(Listener):
-    """While there is no order, it loads nothing."""
+    """While there is no order, it loads nothing of the engine."""
 
     def __init__(self, env: Mapping[str, str], hosts: Hosts) -> None:
         self._env, self._hosts = env, hosts
@@ -34,9 +36,34 @@ class Autopilot(Listener):
         self._circumstances: object = None
         self._due: dict[str, float] = {}  # by ending
         self._busy: dict[str, threading.Thread] = {}  # by task
+        self._fresh: list[tuple[str, Status]] = []  # each with its task
+        self._noted: dict[str, tuple[int, str]] = {}  # the process of each session
+
+    def changed(self, status: Status, lineage: Lineage) -> None:
+        """An agent that is killed or closed takes its options with it, and may yet get its task back."""
+        if status.active or (
+            status.state == "interrupted" and time.time() - status.updated_at < _LONGEST_WAIT
+        ):
+            self._fresh.append((lineage.task(status.key), status))
+
+    def _note_starts(self, view: View) -> None:
+        while self._fresh:
+            task, status = self._fresh.pop()
+            owner = (status.owner or owner_of(status, view.catalog)) if view.leads else None
+            if (
+                owner
+                and owner.sole
+                and self._noted.get(status.key) != (process := (owner.pid, owner.identity))
+            ):
+                from watcher.handoff import started
+
+                self._noted[status.key] = process
+                if seen := started.observed(view.catalog.agent(status.label), replace(status, owner=owner)):
+                    started.note(task, status.key, seen)
 
     def review(self, view: View) -> float | None:
         self._view, order = view, view.catalog.settings.auto
+        self._note_starts(view)
         if not view.leads or view.catalog.settings.suspended:
             return None
         if due := standing_order.dating(order, view.remembered, view.now):

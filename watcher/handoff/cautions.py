@@ -72,6 +72,13 @@ class LeavesHost(Struct, frozen=True):
     label: str  # of the target
 
 
+class NotHeld(Struct, frozen=True):
+    """The target may do what the stopped agent could not."""
+
+    label: str
+    limits: str  # their names
+
+
 class Remark(Struct, frozen=True):
     """Something that no front end acts on, in the words of the step that found it."""
 
@@ -90,5 +97,6 @@ Caution = (
     | AsksTrust
     | HeadlessFirst
     | LeavesHost
+    | NotHeld
     | Remark
 )

@@ -50,7 +50,7 @@ def opening(
     launch = launch_of(agent, wanted)
     command = command_for(store, agent, launch, handoff.cwd, handoff.id)
     found: list[Caution] = [cautions.WaitsForPerson(store.label)] if prompt and not launch.submits else []
-    if launch.before and wanted.allow in ("own", "edit"):
+    if launch.before and wanted.allow in ("own", "ask", "edit"):
         found.append(cautions.HeadlessFirst(store.label))
     try:
         command = setups.with_lent_servers(command, handoff, request)
@@ -83,13 +83,17 @@ def reopening(context: Context, shown: Status, terms: Terms, witness: Witness = 
             return cwd
         task = context.lineage.task(status.key)
         planning = permissions.is_planning(pipeline.read(status.ref, agent, pipeline.keep_for(0)), task)
-        wanted = permissions.opening(store, cwd, terms, planning=planning)
-        if refusal := permissions.refusal(catalog, wanted) or _vacate(context, status, terms, witness):
+        permit = permissions.permit(context, status, store, cwd, terms, planning=planning)
+        if not isinstance(permit, permissions.Permit):
+            return permit
+        if refusal := _vacate(context, status, terms, witness):
             return refusal
+        if permit.unkept:
+            witness.cautioned(cautions.NotHeld(store.label, permissions.listed(permit.unkept)))
         if planning:
             permissions.hold_read_only(task)
         prompt = marks.RESET_PROMPT if wants_prompt(context, terms, planning=planning) else None
-        launch = launch_of(agent, replace(wanted, ref=status.ref, prompt=prompt))
+        launch = launch_of(agent, replace(permit.opening, ref=status.ref, prompt=prompt))
         launches.announce(status.key)
         return command_for(store, agent, launch, cwd, status.key)
 

@@ -34,6 +34,9 @@ class Child(Protocol):
     def look(self, status: Status) -> Status | None:
         """With its owner. None unless the session is, or was, its own."""
 
+    def argv_of(self, status: Status) -> tuple[str, ...]:
+        """With which it last opened the session, even if it has ended since. Empty if it never did."""
+
     def end(self) -> None: ...
 
 

@@ -1,21 +1,29 @@
-"""What a target may do, and whether it can be opened so. Segue never raises a level, and never grants trust."""
+"""What a target may do, and whether it can be opened so. Segue never grants trust."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from converters.agents.contract import Allow, Store
+from msgspec import Struct
+
+from converters.agents.contract import Store
 from converters.agents.kit.unattended import Opening
 from converters.agents.launching import obstacle
+from converters.agents.records import Powers, Wanted
 from converters.ir import Session
 from converters.setup.differences import Workplace
-from watcher.handoff import cautions, refusals
+from watcher.handoff import cautions, powers, refusals
 from watcher.handoff.cautions import Caution
+from watcher.handoff.context import Context
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Terms
 from watcher.home import journal
 from watcher.home.records import DamagedRecordsError
+from watcher.sessions.state import Status
 from watcher.settings.catalog import Catalog
+
+_NAMED = 5
 
 
 def would_ask_trust(catalog: Catalog, store: Store, cwd: str) -> bool:
@@ -28,18 +36,59 @@ def _unreadable(catalog: Catalog, store: Store, folder: Path) -> str:
     return " ".join(map(str, Workplace(catalog.agent(store.agent), store, folder).faults()))
 
 
-def opening(store: Store, cwd: str, terms: Terms, *, planning: bool = False) -> Opening:
-    """How the terms have the target opened. It still lacks the session and the prompt."""
-    allow: Allow = terms.start.allow
-    if planning and (terms.must_start or allow != "own"):  # otherwise it opens, and waits for the person
-        allow = "read"
-    return Opening(
-        store=store,
-        cwd=Path(cwd),
-        allow=allow,
-        headless=terms.start.headless,
-        unattended=terms.consent.unattended,
+class Permit(Struct, frozen=True):
+    opening: Opening  # it still lacks the session and the prompt
+    had: Powers  # the source's
+    given: Powers  # the limits that the target takes over
+    unkept: tuple[str, ...]  # the names of those that it is not held to
+
+
+def permit(
+    context: Context, source: Status, store: Store, cwd: str, terms: Terms, *, planning: bool = False
+) -> Permit | Refusal:
+    """For a handoff, and for going on in the source itself."""
+    had = powers.of_session(context, source, cwd)
+    wanted = terms.start.allow
+    if planning and (terms.must_start or wanted != "own"):  # otherwise it opens, and waits for the person
+        wanted = "read"
+    earlier = powers.before(context, source, had, store)
+    plain = Opening(
+        store=store, cwd=Path(cwd), headless=terms.start.headless, unattended=terms.consent.unattended
     )
+    opening, given, unkept = powers.granted(
+        context.catalog.agent(store.agent),
+        plain,
+        wanted,
+        earlier or had,
+        returning=earlier is not None,
+        there=not terms.must_start,
+    )
+    if refused := refusal(context.catalog, opening):
+        return refused
+    if unkept and terms.start.allow == "least":
+        return refusals.Unguarded(
+            store.label, opening.allow, opening.headless, f"It cannot be held to {listed(unkept)}."
+        )
+    return Permit(opening, had, given, unkept)
+
+
+def listed(names: Sequence[str]) -> str:
+    """For a sentence that says what a target is not held to."""
+    more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
+    return ", nor to ".join([*names[:_NAMED], *more])
+
+
+def foreseen(catalog: Catalog, store: Store, wanted: Wanted, folder: Path) -> dict[str, tuple[str, ...]]:
+    """For each agent that has run here, what its settings forbid in a folder that this target would not be held to."""
+    found = {}
+    for source in (one for one in catalog.used_stores() if one.label != store.label):
+        had = powers.of_agent(catalog.agent(source.agent), Opening(store=source, cwd=folder), unknown="edit")
+        plain = Opening(store=store, cwd=folder, unattended=True)
+        if had.guards and (
+            unkept := powers.granted(catalog.agent(store.agent), plain, wanted, had, returning=False)[2]
+        ):
+            found[source.label] = unkept
+    return found
 
 
 def refusal(catalog: Catalog, wanted: Opening) -> Refusal | None:

@@ -1,4 +1,4 @@
-"""The first step of a handoff: read, check and render. It changes nothing."""
+"""The first step of a handoff: read, check and render. It only notes how the source was started."""
 
 import os
 import shlex
@@ -99,10 +99,13 @@ def _plan_for(
     situation = Situation(source, successors, repeat_of(intended, successors, terms), relatives)
     if refusal := collisions.refusal(situation, terms):
         return refusal
-    opening = permissions.opening(store, cwd, terms, planning=planning)
-    if refusal := permissions.refusal(context.catalog, opening):
-        return refusal
+    permit = permissions.permit(context, source, store, cwd, terms, planning=planning)
+    if not isinstance(permit, permissions.Permit):
+        return permit
+    opening, unkept = permit.opening, permissions.listed(permit.unkept)
+    intended = replace(intended, powers=permit.had, given=permit.given, unkept=unkept)
     found = [*collisions.in_task(situation, terms), *target_cautions(context, store, source)]
+    found += [cautions.NotHeld(store.label, unkept)] if unkept else []
     if (owner := source.owner or context.owner(source)) and owner.host:
         found.append(cautions.LeavesHost(owner.host, store.label))
     if not situation.repeat and request.budget < budgets.wanted(context, store, request.model, terms):

@@ -191,6 +191,7 @@ def add_to_journal(context: Context, handoff: Handoff, kind: journal.Kind, at: f
             title=handoff.title.partition(": ")[2],
             to=handoff.target.label,
             reason=handoff.reason,
+            detail=handoff.unkept if kind == "handoff" else "",
             unattended=handoff.unattended and kind == "handoff",
         )
         journal.add(entry)

@@ -89,6 +89,10 @@ class UnreadableSettings(CannotHonour, frozen=True):
     """A file that the target would load cannot be read. `why` names it, and the cause."""
 
 
+class Unguarded(CannotHonour, frozen=True):
+    """The target could do what a guard of the task forbids. `why` names it."""
+
+
 class NotTrusted(Struct, frozen=True):
     """The person has not told the target to trust the folder."""
 

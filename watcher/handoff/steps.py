@@ -7,12 +7,13 @@ from typing import Any, Protocol
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from converters.agents.contract import Agent, Allow, Ref
+from converters.agents.contract import Agent, Ref
 from converters.agents.kit.unattended import Opening
+from converters.agents.records import Wanted
 from converters.ir import Session
 from converters.pipeline import Fidelity, Rendering, Request
 from converters.setup.carried import Brought
-from watcher.handoff.cautions import Caution
+from watcher.handoff.cautions import Caution, NotHeld
 from watcher.home.records import Handoff
 from watcher.sessions.state import Status
 
@@ -42,7 +43,7 @@ class Start(Struct, frozen=True, kw_only=True):
     """How the target is started."""
 
     wanted: bool = True  # the caller will start it, so it must be installed
-    allow: Allow = "own"  # a task in plan mode gets no more than `read`
+    allow: Wanted = "own"  # a task in plan mode gets no more than `read`
     headless: bool = False  # it does one turn with no interface, and ends
 
 
@@ -134,6 +135,9 @@ class Witness:
 
     def stopped(self, source: Status | None) -> None:
         """With the source as that left it; None if the agent did not stop."""
+
+    def cautioned(self, caution: NotHeld) -> None:
+        """The source itself is about to go on, with no placement to carry this."""
 
     def starting(self, placement: Placement | None) -> bool:
         """Whether to start the target. There is no placement where the source itself goes on."""

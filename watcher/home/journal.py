@@ -20,6 +20,7 @@ Inner = Literal[
     "launched",  # and has started the agent there
     "left-open",  # the agent was still open in a terminal after this ending
     "read-only",  # Segue opened the task read-only, which holds until the person next speaks
+    "started-with",  # the options and the sandbox of the session's process, as JSON in `detail`
 ]
 Kind = Literal[
     "interrupted",  # a session stopped, for `reason`
@@ -49,7 +50,9 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     to: str = ""  # a store's label
     became: str = ""  # the key of the session in which the task went on; or the mark that stopping left
     reason: str = ""  # a word, such as `usage-limit`; never text from a conversation
-    detail: str = ""  # Segue's own sentence, where a word does not say enough
+    detail: str = (
+        ""  # Segue's own sentence, where a word does not say enough; or the limits that `to` is not held to
+    )
     until: float | None = None
     unattended: bool = False  # Segue did it on a standing order, or under `segue run`
 

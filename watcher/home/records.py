@@ -15,6 +15,7 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
+from converters.agents.records import Powers
 from converters.errors import SegueError
 from converters.ir import Loss
 from converters.support import files
@@ -113,6 +114,9 @@ class Handoff(Struct, frozen=True, kw_only=True):
     forked: bool = False  # into a worktree of its own, to go on beside its source
     reason: str = ""  # why the source stopped, or else its state
     unattended: bool = False  # made on a standing order, or under `segue run`
+    powers: Powers | None = None  # the source's, with its own options. Older records have none
+    given: Powers | None = None  # the limits that the target took over; at `all` if Segue set no level
+    unkept: str = ""  # the names of those that it is not held to
 
     @property
     def ending(self) -> str:
@@ -277,7 +281,10 @@ class Records:
         old = [(time.time() - _FORGET_AFTER,)]
         self._write("DELETE FROM observed WHERE at < ?", old)
         # Time alone must not let a task edit.
-        self._write("DELETE FROM journal WHERE at < ? AND name NOT GLOB 'read-only *'", old)
+        self._write(
+            "DELETE FROM journal WHERE at < ? AND name NOT GLOB 'read-only *' AND name NOT GLOB 'started-with *'",
+            old,
+        )
         for table in ("told", "sent", "hushed"):
             self._write(f"DELETE FROM {table} WHERE saved < ?", old)
         migration.clear_away()

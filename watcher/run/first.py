@@ -5,11 +5,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from converters.agents.contract import Agent, Allow, Launch, Store
+from converters.agents.contract import Agent, Launch, Store
 from converters.agents.kit import configs
 from converters.agents.kit.ids import new_uuid
 from converters.agents.kit.unattended import Opening, among
 from converters.agents.launching import launch_of, obstacle, reporting
+from converters.agents.records import Wanted, level_of
 from converters.errors import SegueError
 from converters.support import programs
 from watcher.settings.catalog import Catalog
@@ -23,7 +24,7 @@ class Asked(Struct, frozen=True, kw_only=True):
     then: tuple[str, ...] | None = None
     prompt: str | None = None
     headless: bool = False
-    allow: Allow | None = None
+    allow: Wanted | None = None
 
 
 class First(Struct, frozen=True):
@@ -55,7 +56,7 @@ def supervised(catalog: Catalog, asked: Asked, notes: Path) -> First:
         store=store,
         cwd=Path.cwd(),
         prompt=asked.prompt,
-        allow=asked.allow or "own",
+        allow=level_of(asked.allow),
         headless=asked.headless,
         arguments=asked.arguments,
     )

@@ -39,6 +39,7 @@ class _Turn(Struct):
     label: str
     process: Process
     own: OwnSession
+    argv: tuple[str, ...]
     source: Status | None = None  # the ending that it was started for, until it writes to its session
     status: Status | None = None
     unreadable: str = ""  # why the last look failed
@@ -78,7 +79,7 @@ class Supervisor:
 
     def run(self, first: First, process: Process) -> int:
         """Returns the exit status, negative for a signal."""
-        self._begin(first.store.label, process, first.session, os.getcwd())  # noqa: PTH109
+        self._begin(first.store.label, process, first.argv, first.session, os.getcwd())  # noqa: PTH109
         try:
             while self._see_through(self._turn):
                 pass
@@ -91,11 +92,17 @@ class Supervisor:
             return 1
 
     def _begin(
-        self, label: str, process: Process, session: str | None, cwd: str, source: Status | None = None
+        self,
+        label: str,
+        process: Process,
+        argv: tuple[str, ...],
+        session: str | None,
+        cwd: str,
+        source: Status | None = None,
     ) -> None:
         store = self._catalog.store(label)
         own = OwnSession(self._catalog, store, process.pid, session, cwd, self._folder, process.started)
-        self._turns.append(_Turn(label, process, own, source, awaited=source is not None))
+        self._turns.append(_Turn(label, process, own, argv, source, awaited=source is not None))
 
     def _see_through(self, turn: _Turn) -> bool:
         """Returns once the agent has ended: with whether another has been started."""
@@ -308,7 +315,7 @@ class Supervisor:
         if command.name:
             launches.running(launches.file_of(command.name), process.pid)
         ref = placement.ref if placement else told.source.ref
-        self._begin(label, process, ref.id if ref else None, command.cwd, told.source)
+        self._begin(label, process, command.argv, ref.id if ref else None, command.cwd, told.source)
 
     # As the child
 
@@ -322,6 +329,14 @@ class Supervisor:
             if turn.label == status.label and status.ref.id in turn.own.ids and not turn.source:
                 return turn.own.again(status, alive=turn.process.wait(0) is None)
         return None
+
+    def argv_of(self, status: Status) -> tuple[str, ...]:
+        own = (
+            turn
+            for turn in reversed(self._turns)
+            if turn.label == status.label and status.ref.id in turn.own.ids
+        )
+        return next((turn.argv for turn in own), ())
 
     def end(self) -> None:
         turn = self._turn

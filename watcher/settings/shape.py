@@ -4,6 +4,8 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
+from converters.agents.records import Wanted
+
 FORMAT = 1
 Budget = Annotated[int, Meta(ge=500)]
 
@@ -16,6 +18,7 @@ class AgentSettings(_Table, frozen=True):
     name: str = ""
     command: str | tuple[str, ...] = ()
     budget: Budget | None = None
+    allow: Wanted | None = None
 
 
 class StoreSettings(_Table, frozen=True):
@@ -47,7 +50,7 @@ class Auto(_Table, frozen=True):
     projects: tuple[str, ...] = ()
     wait_minutes: Annotated[float, Meta(ge=0, le=1e6)] = 10
     grace_seconds: Annotated[float, Meta(ge=0, le=1e6)] = 10
-    allow: Literal["own", "read", "edit", "all"] = "own"
+    allow: Wanted = "least"
     max_handoffs: Annotated[int, Meta(ge=0)] = 6
 
 
@@ -74,6 +77,10 @@ class Settings(_Table, frozen=True):
     export: Export = Export()
     auto: Auto = Auto()
     notify: Notify = Notify()
+
+    def allowed(self, label: str) -> Wanted:
+        """What an agent may do when it takes a task over with nobody there."""
+        return self.agents.get(label.partition("@")[0], AgentSettings()).allow or self.auto.allow
 
 
 class Suspended(Settings, frozen=True):

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from converters.agents.records import Wanted
 from converters.errors import SegueError
 from converters.support.paths import inside, same_folder
 from watcher.home.records import Records, Remembered
@@ -48,18 +49,26 @@ def switch_off() -> None:
             Records().remember(due)
 
 
-def switch_on(to: tuple[str, ...] | None = None, *, at_reset: bool | None = None) -> None:
+def switch_on(
+    to: tuple[str, ...] | None = None, *, at_reset: bool | None = None, allow: Wanted | None = None
+) -> None:
     """What stopped while it was off stays as it is. The last step switches it, so a failure leaves it off."""
     order, records = settings_file.load()[0].auto, Records()
     if since(order, records.remembered()) is None:
         records.remember(Remembered(orders={_digest(order): time.time()}))
-    settings_file.withdraw([choices.AUTO_OFF], lambda written: amended(written, to, at_reset=at_reset))
+    settings_file.withdraw(
+        [choices.AUTO_OFF], lambda written: amended(written, to, at_reset=at_reset, allow=allow)
+    )
 
 
-def amended(order: Auto, to: tuple[str, ...] | None, *, at_reset: bool | None) -> Auto:
-    """Switched on, and with whichever of the two is given."""
+def amended(
+    order: Auto, to: tuple[str, ...] | None, *, at_reset: bool | None, allow: Wanted | None = None
+) -> Auto:
+    """Switched on, and with whichever of the three is given."""
     at_reset = order.at_reset if at_reset is None else at_reset
-    return replace(order, enabled=True, to=order.to if to is None else to, at_reset=at_reset)
+    return replace(
+        order, enabled=True, to=order.to if to is None else to, at_reset=at_reset, allow=allow or order.allow
+    )
 
 
 def _digest(order: Auto) -> str:

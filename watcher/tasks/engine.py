@@ -16,6 +16,7 @@ from converters.support import processes
 from watcher.core import Core
 from watcher.handoff import permissions, refusals, stop
 from watcher.handoff.carry import Carried, carry, reopen
+from watcher.handoff.cautions import NotHeld
 from watcher.handoff.plan import has_moved_on, plan
 from watcher.handoff.refusals import Refusal
 from watcher.handoff.steps import Consent, Host, Placement, Plan, Start, Terms, Witness
@@ -77,6 +78,7 @@ class _Acting(Witness):
     def __init__(self, core: Core, facts: Facts, policy: Policy, driver: Driver) -> None:
         self._core, self._facts, self._policy, self._driver = core, facts, policy, driver
         self._status, self._case = facts.status, facts.case
+        self._unkept = ""
 
     def do(self, action: decision.Action) -> float | None:
         if isinstance(action, decision.Nothing):
@@ -161,7 +163,7 @@ class _Acting(Witness):
         return Terms(
             to=to,
             consent=Consent(unattended=not self._policy.once, unchanged=True, stop_idle=True, ended=ended),
-            start=Start(allow=self._policy.rules.allow, headless=host.headless),
+            start=Start(allow=self._policy.allow or self._core.settings.allowed(to), headless=host.headless),
         )
 
     def _host(self) -> Host:
@@ -204,9 +206,8 @@ class _Acting(Witness):
     def _foresee(self, to: str, host: Host, *, reopening: bool) -> Refusal | None:
         status, terms = self._status, self._terms(to, host)
         if reopening:
-            return permissions.refusal(
-                self._core.catalog, permissions.opening(status.ref.store, status.cwd or "", terms)
-            )
+            permit = permissions.permit(self._core, status, status.ref.store, status.cwd or "", terms)
+            return None if isinstance(permit, permissions.Permit) else permit
         planned = plan(self._core, status, terms)
         return None if isinstance(planned, Plan) else planned
 
@@ -275,7 +276,11 @@ class _Acting(Witness):
     def stopped(self, source: Status | None) -> None:
         self._note("stopped", became=source.mark if source else "")
 
+    def cautioned(self, caution: NotHeld) -> None:
+        self._unkept = caution.limits
+
     def starting(self, placement: Placement | None) -> bool:
         to = placement.handoff.target.label if placement else self._status.label
-        self._note("handoff" if placement else "resumed", placement, to=to)
+        unkept = placement.handoff.unkept if placement else self._unkept
+        self._note("handoff" if placement else "resumed", placement, to=to, detail=unkept)
         return True

@@ -3,13 +3,14 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from converters.agents.contract import Allow
+from converters.agents.records import Wanted
 from watcher.home.wishes import Wish
 from watcher.settings.shape import Auto
 
 
 class Policy(Struct, frozen=True, kw_only=True):
     rules: Auto
+    allow: Wanted | None = None  # for every agent, whatever the settings say
     since: float = 0  # an ending before this is none of its business
     heeds_projects: bool = True  # it leaves alone what is ignored, or left out of `rules.projects`
     # Segue started the agent and holds its terminal. So it need not ask who did, and closes it to wait for a reset.
@@ -25,15 +26,19 @@ def of_standing_order(rules: Auto, since: float) -> Policy:
 
 
 def of_run(
-    rules: Auto, first: str, then: tuple[str, ...] | None, allow: Allow | None, *, headless: bool
+    rules: Auto, first: str, then: tuple[str, ...] | None, allow: Wanted | None, *, headless: bool
 ) -> Policy:
     """A run that names no agents of its own acts on the settings, and so heeds their projects."""
     to = (*(rules.to if then is None else then), first)
-    rules = replace(rules, to=to, allow=allow or rules.allow, at_reset=True, grace_seconds=0)
+    rules = replace(rules, to=to, at_reset=True, grace_seconds=0)
     return Policy(
-        rules=rules, heeds_projects=then is None and not headless, owns_agent=True, counts_resets=False
+        rules=rules,
+        allow=allow,
+        heeds_projects=then is None and not headless,
+        owns_agent=True,
+        counts_resets=False,
     )
 
 
 def of_wish(wish: Wish) -> Policy:
-    return Policy(rules=Auto(to=(wish.to,)), since=wish.made_at, heeds_projects=False, once=True)
+    return Policy(rules=Auto(to=(wish.to,)), allow="own", since=wish.made_at, heeds_projects=False, once=True)

@@ -32,8 +32,12 @@ _TEXT = frozenset(
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 
 
+def managed_folder() -> Path:
+    return Path(_MANAGED.get(sys.platform, "/etc/claude-code"))
+
+
 def setup(store: Store, folder: Path) -> Setup:
-    managed = Path(_MANAGED.get(sys.platform, "/etc/claude-code"))
+    managed = managed_folder()
     state = state_of(store)
     main = setups.main_checkout(folder)
     project: Table = {}
@@ -53,7 +57,7 @@ def setup(store: Store, folder: Path) -> Setup:
     settings = personal + local
     # A repository can ship settings that approve its own servers, so those count only once it is trusted.
     trusted = is_trusted(state, folder)
-    plugins = list(_plugins(store, settings))
+    plugins = list(plugins_of(store, settings))
     found = [
         *(replace(server, portable=False) for plugin in plugins for server in _listed(plugin, approved=True)),
         *servers.parsed(table(state, "mcpServers"), approved=True),
@@ -137,7 +141,7 @@ def _memory(store: Store, main: Path, settings: list[Table]) -> list[Instruction
     return setups.memories(paths.from_variable({**store.env, **chosen}, "folder", usual) / "MEMORY.md")
 
 
-def _plugins(store: Store, settings: list[Table]) -> Iterator[Path]:
+def plugins_of(store: Store, settings: list[Table]) -> Iterator[Path]:
     enabled = {name: on for layer in settings for name, on in table(layer, "enabledPlugins").items()}
     for name, installs in table(json_file(store.root / "plugins/installed_plugins.json"), "plugins").items():
         newest = installs[-1] if isinstance(installs, list) and installs else installs

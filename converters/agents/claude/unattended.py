@@ -7,13 +7,24 @@ from pathlib import Path
 from converters.agents.contract import Launch, Store
 from converters.agents.kit.configs import Allows, Table, json_file, string, value
 from converters.agents.kit.setups import from_root, from_top, main_checkout
-from converters.agents.kit.unattended import Opening, Unattended, after_dashes, among, option, words
+from converters.agents.kit.unattended import (
+    Opening,
+    Unattended,
+    after_dashes,
+    among,
+    as_rules,
+    option,
+    restraints_of,
+    words,
+)
 from converters.edits.git import root_of
 from converters.support import paths
 
 _LEVELS = {
     "own": (),
     "read": ("--tools=Read,Grep,Glob",),
+    "ask": ("--permission-mode=default",),
+    "auto": ("--permission-mode=auto",),
     "edit": ("--permission-mode=acceptEdits",),
     "all": ("--permission-mode=bypassPermissions",),
 }
@@ -25,6 +36,7 @@ def unattended() -> Unattended:
         launch=_launch,
         would_ask_trust=lambda store, folder: not is_trusted(state_of(store), folder),
         obstacle=_obstacle,
+        restraints=restraints_of("claude"),
         level_options=words("--permission-mode --dangerously-skip-permissions --tools"),
         errands=words(
             "-p --print -h --help -v --version --bg --background --cloud --desktop --tmux accept-program "
@@ -42,7 +54,15 @@ def _launch(opening: Opening) -> Launch:
     named = opening.headless and not among(opening.arguments, _RESUMING)
     mode = ("--print", *option("--session-id", named and opening.new_id)) if opening.headless else ()
     # Several options take lists, so a prompt needs the dashes.
-    args = (*_LEVELS[opening.allow], *opening.arguments, *session, *mode, *after_dashes(opening.prompt))
+    denied = (f"--disallowedTools={rule}" for rule in as_rules(opening.guards))
+    args = (
+        *_LEVELS[opening.allow],
+        *denied,
+        *opening.arguments,
+        *session,
+        *mode,
+        *after_dashes(opening.prompt),
+    )
     return Launch(args, bool(opening.prompt))
 
 

@@ -18,7 +18,7 @@ from converters.support import files, paths
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 _PROJECT_DOC_BYTES = 32 << 10
-_FORBIDDEN = re.compile(r"""decision\s*=\s*["']forbidden["']""")
+_DECISION = re.compile(r"""decision\s*=\s*["'](\w+)["']""")
 _PATTERN = re.compile(r"pattern\s*=\s*(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 
@@ -42,11 +42,6 @@ def setup(store: Store, folder: Path) -> Setup:
     if setting("features", "memories") is True:
         instructions += setups.memories(store.root / "memories/memory_summary.md")
     json_file(store.root / "hooks.json")  # so that a mistake in it is noted
-    rules = [
-        path
-        for above in (store.root, *(above / ".codex" for above in folders))
-        for path in setups.below(above / "rules", ".rules", 0)
-    ]
     return Setup(
         instructions=instructions,
         skills=setups.unlinked(
@@ -55,7 +50,11 @@ def setup(store: Store, folder: Path) -> Setup:
         ),
         skills_off=list(_skills_off(setting("skills", "config"))),
         servers=[server for layer in layers for server in _servers(layer)],
-        deny_rules=[rule for path in rules for rule in _forbidden(text_of(path))],
+        deny_rules=[
+            f"commands that start with {one}"
+            for said, one in prefix_rules(store, folder)
+            if said == "forbidden"
+        ],
         lending=Lending(_takes, _loan) if os.name == "posix" else None,
     )
 
@@ -91,10 +90,14 @@ def _usual(entry: Table) -> Table:
     return entry | {"headers": headers, "env": passed | table(entry, "env")}
 
 
-def _forbidden(text: str) -> Iterator[str]:
-    for rule in re.sub(r"(?m)^[ \t]*#.*", "", text).split("prefix_rule(")[1:]:
-        if _FORBIDDEN.search(rule) and (pattern := _PATTERN.search(rule)):
-            yield "commands that start with " + " ".join(pattern[1].split())
+def prefix_rules(store: Store, folder: Path) -> Iterator[tuple[str, str]]:
+    """The decision and the pattern of each."""
+    for above in (store.root, *(above / ".codex" for above in setups.from_root(folder))):
+        for path in setups.below(above / "rules", ".rules", 0):
+            for rule in re.sub(r"(?m)^[ \t]*#.*", "", text_of(path)).split("prefix_rule(")[1:]:
+                if pattern := _PATTERN.search(rule):
+                    decision = _DECISION.search(rule)
+                    yield decision[1] if decision else "allow", " ".join(pattern[1].split())
 
 
 def _takes(server: Server) -> bool:

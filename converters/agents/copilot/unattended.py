@@ -4,11 +4,19 @@ from pathlib import Path
 
 from converters.agents.contract import Launch, Store
 from converters.agents.kit.configs import Table, json_file, strings
-from converters.agents.kit.unattended import Opening, Unattended, option, words
+from converters.agents.kit.unattended import (
+    Opening,
+    Unattended,
+    option,
+    restraints_of,
+    words,
+)
+from converters.agents.records import Guard
 
 _LEVELS = {
     "own": (),
     "read": ("--deny-tool=write", "--deny-tool=shell"),  # a denial outranks whatever is allowed
+    "ask": (),
     "edit": ("--allow-tool=write",),
     "all": ("--allow-all-tools",),
 }
@@ -18,6 +26,7 @@ def unattended() -> Unattended:
     return Unattended(
         launch=_launch,
         would_ask_trust=lambda store, folder: not is_trusted(settings_of(store), folder),
+        restraints=restraints_of("copilot"),
         level_options=words("--allow-all-tools --allow-all --yolo"),
         errands=words(
             "-p --prompt -h --help -v --version --acp --server --connect app login help init config update "
@@ -31,11 +40,20 @@ def unattended() -> Unattended:
 def _launch(opening: Opening) -> Launch:
     args = (
         *_LEVELS[opening.allow],
+        *(f"--deny-tool={_rule(guard)}" for guard in opening.guards),
         *opening.arguments,
         *option("--resume", opening.ref and opening.ref.id),
         *option("--prompt" if opening.headless else "--interactive", opening.prompt),
     )
     return Launch(args, bool(opening.prompt))
+
+
+def _rule(guard: Guard) -> str:
+    """It takes only the start of a command, so any other pattern takes the shell away."""
+    start = guard.pattern.rstrip(" *")
+    return {"write": "write", "web": "url"}.get(guard.kind) or (
+        f"shell({start}:*)" if start and "*" not in start else "shell"
+    )
 
 
 def settings_of(store: Store) -> Table:

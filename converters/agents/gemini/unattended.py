@@ -7,10 +7,18 @@ from converters.agents.contract import Launch, Store
 from converters.agents.gemini import activity
 from converters.agents.gemini.projects import home_of
 from converters.agents.kit.configs import Allows, Table, json_file, value
-from converters.agents.kit.unattended import Opening, Unattended, among, nearest_is_trusted, option, words
+from converters.agents.kit.unattended import (
+    Opening,
+    Unattended,
+    among,
+    nearest_is_trusted,
+    option,
+    restraints_of,
+    words,
+)
 from converters.support import paths
 
-_MODES = {"own": None, "read": "default", "edit": "auto_edit", "all": "yolo"}
+_MODES = {"own": None, "read": "default", "ask": "default", "edit": "auto_edit", "all": "yolo"}
 _RESUMING = words("-r --resume --session-file --session-id")
 _HERE = Path(__file__).parent
 
@@ -20,6 +28,7 @@ def unattended() -> Unattended:
         launch=_launch,
         would_ask_trust=_would_ask_trust,
         obstacle=_obstacle,
+        restraints=restraints_of("gemini"),
         level_options=words("-y --yolo --approval-mode"),
         errands=words(
             "-p --prompt -h --help -v --version --acp --experimental-acp -l --list-extensions --list-models "
@@ -37,9 +46,12 @@ def unattended() -> Unattended:
 def _launch(opening: Opening) -> Launch:
     ref, prompt = opening.ref, opening.prompt
     session = option("--session-id", None if among(opening.arguments, _RESUMING) else opening.new_id)
+    # A policy must be a file, so a guard on some commands takes them all away.
+    denied = {"command" if guard.kind == "sandbox" else guard.kind for guard in opening.guards}
+    denied |= {"command", "write"} if opening.allow == "read" else set()
     args = (
         *option("--approval-mode", _MODES[opening.allow]),
-        *option("--admin-policy", opening.allow == "read" and _HERE / "unattended_read_only.toml"),
+        *(f"--admin-policy={_HERE / f'unattended_no_{kind}.toml'}" for kind in sorted(denied)),
         *option("--include-directories", opening.brief),  # it refuses to read outside its workspace
         *(("--resume", ref.id) if ref else session),
         *opening.arguments,

@@ -5,17 +5,26 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from converters.agents.contract import Launch, Store
 from converters.agents.hermes.store import profile_arguments
-from converters.agents.kit.unattended import Opening, Unattended, among, words
+from converters.agents.kit.unattended import (
+    Opening,
+    Unattended,
+    among,
+    restraints_of,
+    words,
+)
 
 _LEVELS = {"edit": ("--toolsets=file,todo",), "all": ("--yolo",)}
 
 
 def unattended() -> Unattended:
     return Unattended(
-        launch=_launch,
+        launch=_confined,
         obstacle=_obstacle,
+        restraints=restraints_of("hermes"),
         level_options=words("--yolo -t --toolsets"),
         errands=words(
             "-h --help -V --version -z --oneshot -q --query -Q --quiet "
@@ -32,6 +41,11 @@ def unattended() -> Unattended:
         resume_options=words("-r --resume -c --continue"),
         denial=r"Tool '(terminal|execute_code)' does not exist|BLOCKED: ",
     )
+
+
+def _confined(opening: Opening) -> Launch:
+    inside = any(guard.kind == "outside" for guard in opening.guards)
+    return replace(_launch(opening), env={"HERMES_WRITE_SAFE_ROOT": str(opening.cwd)} if inside else {})
 
 
 def _launch(opening: Opening) -> Launch:
@@ -57,7 +71,7 @@ def _has_tui(store: Store) -> bool:
 
 
 def _obstacle(opening: Opening) -> str:
-    if opening.allow == "read":
+    if opening.allow in ("read", "ask"):
         return "It has no read-only mode."
     if opening.unattended and not opening.headless and not _has_tui(opening.store):
         return "Without Node.js and npm, it cannot be sent a first prompt."

@@ -74,6 +74,6 @@ def unattended() -> Unattended:
     errands = words("cloud config console daemon help pr profile remote roll-call worktree")
     denial = (
         r"Model tried to call unavailable tool '(bash|edit|write|apply_patch)'"
-        r"|The user has specified a rule which prevents"
+        r"|The user has specified a rule which prevents|Segue denied this"
     )
     return replace(shared, errands=shared.errands | errands, denial=denial)

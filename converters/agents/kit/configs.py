@@ -106,6 +106,13 @@ def yaml_file(path: Path, *, any_tag: bool = False) -> Table:
     return read(path, partial(_parse_yaml, any_tag=any_tag))
 
 
+def front_matter(path: Path) -> Table:
+    return read(
+        path,
+        lambda data: _parse_yaml(data.partition(b"\n---")[0], any_tag=False) if data[:3] == b"---" else None,
+    )
+
+
 def parse_json(data: bytes, allows: Allows = Allows.ALL) -> object:
     import json
 

@@ -1,12 +1,18 @@
 """How to start an agent with nobody at the keyboard, and how to tell which session the process then has."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec import Struct
 
-from converters.agents.records import Allow, Glance, Launch, Ref, Store
+from converters.agents.records import Allow, Glance, Guard, Launch, Ref, Store
 from converters.support import files
+
+if TYPE_CHECKING:
+    from converters.agents.kit.powers import Restraints
 
 # Names a folder. An agent that can be given a plug-in for one launch notes its session there, under its pid.
 NOTES = "SEGUE_RUN_NOTES"
@@ -22,6 +28,7 @@ class Opening(Struct, frozen=True, kw_only=True):
     prompt: str | None = None
     brief: Path | None = None  # the folder of a file that the prompt points at
     allow: Allow = "own"
+    guards: tuple[Guard, ...] = ()  # to enforce, of those that its `Restraints` say that it holds
     headless: bool = False
     unattended: bool = False  # Segue may have to find this process again, and end it
     arguments: tuple[str, ...] = ()  # the person's own, for the agent
@@ -35,6 +42,8 @@ class Unattended(Struct, frozen=True, kw_only=True):
     # Why it cannot be opened so, as a sentence; empty if it can.
     obstacle: Callable[[Opening], str] = lambda _: ""
     level_options: frozenset[str] = frozenset()  # its own options that would contend with a level
+    # Without this, Segue cannot tell what it may do, and holds it to no other agent's guards.
+    restraints: "Callable[[], Restraints] | None" = None
 
     # The subcommands and options with which it holds no conversation in this terminal.
     errands: frozenset[str] = frozenset()
@@ -48,6 +57,34 @@ class Unattended(Struct, frozen=True, kw_only=True):
     by_elimination: bool = False  # it may leave no proof, so that only the lack of a rival can tell
     resume_options: frozenset[str] = frozenset()  # those by which a rival may open an existing session
     denial: str = ""  # a pattern for the start of the result of a call that was denied with nobody to ask
+
+
+def restraints_of(agent: str) -> "Callable[[], Restraints]":
+    """Those in a built-in agent's `powers.py`, which the start of `segue run` must not wait for."""
+    return lambda: import_module(f"converters.agents.{agent}.powers").RESTRAINTS
+
+
+def as_rules(guards: Iterable[Guard]) -> list[str]:
+    """As Claude Code and Qwen Code write them."""
+    whole = {
+        "command": "Bash",
+        "read": "Read Grep",
+        "write": "Edit Write NotebookEdit",
+        "web": "WebFetch WebSearch",
+    }
+    rules = []
+    for guard in guards:
+        tools, pattern = whole.get(guard.kind, "").split(), guard.pattern
+        if guard.kind != "command":
+            pattern = f"/{pattern}" if pattern[0] == "/" else f"./{pattern}"
+        rules += tools if guard.pattern == "*" else [f"{tool}({pattern})" for tool in tools[:1]]
+    return list(dict.fromkeys(rules))
+
+
+def for_plugin(guards: Sequence[Guard]) -> dict[str, str]:
+    """The variable that `unattended_guards.js` is given."""
+    listed = [(guard.kind, guard.pattern, guard.name) for guard in guards]
+    return {"SEGUE_GUARDS": msgspec.json.encode(listed).decode()} if listed else {}
 
 
 def words(text: str) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """oh-my-pi with nobody at the keyboard. It asks for no trust, and by default for no approval."""
 
-from converters.agents.kit.unattended import Unattended, noted, words
+from converters.agents.kit.unattended import Unattended, noted, restraints_of, words
 from converters.agents.pi.unattended import launch
 
 # It adds tools of its own to any list, such as those of MCP servers. The mode makes it ask about them.
@@ -15,6 +15,7 @@ _LEVELS = {
 def unattended() -> Unattended:
     return Unattended(
         launch=lambda opening: launch(opening, _LEVELS),
+        restraints=restraints_of("omp"),
         level_options=words("--tools --approval-mode --auto-approve --yolo"),
         errands=words(
             "-p --print --mode -h --help -v --version --export acp agents auth-broker auth-gateway bench commit "
@@ -22,5 +23,5 @@ def unattended() -> Unattended:
             "update usage worktree"
         ),
         held=noted,
-        denial=r"Tool (bash|edit|write) not found",
+        denial=r"Tool (bash|edit|write) not found|Segue denied this",
     )

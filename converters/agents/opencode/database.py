@@ -102,6 +102,19 @@ def version(path: Path, session_id: str) -> str:
         return next((str(row[0]) for row in rows), "")
 
 
+def last_prompt(path: Path, session_id: str) -> dict[str, Any]:
+    """It names the agent and the model."""
+    if not listing.is_file(path):
+        return {}
+    with _reading(path) as db:
+        query = "SELECT data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC"
+        messages = (
+            _cell(cell, dict) or {}
+            for (cell,) in (db.execute(query, (session_id,)) if _tables(db, path) else ())
+        )
+        return next((message for message in messages if message.get("role") == "user"), {})
+
+
 def latest_models(path: Path) -> list[dict[str, Any]]:
     """What the newest sessions' last prompts were sent to."""
     if not listing.is_file(path):

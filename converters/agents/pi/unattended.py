@@ -5,7 +5,15 @@ from pathlib import Path
 
 from converters.agents.contract import Launch, Store
 from converters.agents.kit.configs import Allows, json_file, string
-from converters.agents.kit.unattended import Opening, Unattended, after_dashes, noted, words
+from converters.agents.kit.unattended import (
+    Opening,
+    Unattended,
+    after_dashes,
+    for_plugin,
+    noted,
+    restraints_of,
+    words,
+)
 from converters.agents.pi.store import trust
 from converters.support import paths
 
@@ -23,13 +31,14 @@ def unattended() -> Unattended:
     return Unattended(
         launch=launch,
         would_ask_trust=_would_ask_trust,
-        level_options=words("-t --tools"),
+        restraints=restraints_of("pi"),
+        level_options=words("-t --tools -nt --no-tools"),
         errands=words(
             "-p --print --mode -h --help -v --version --export --list-models "
             "install remove uninstall update list config auth mcp"
         ),
         held=noted,
-        denial=r"Tool (bash|edit|write) not found",
+        denial=r"Tool (bash|edit|write) not found|Segue denied this",
     )
 
 
@@ -39,9 +48,13 @@ def launch(opening: Opening, levels: Mapping[str, tuple[str, ...]] = _LEVELS) ->
     session = ("--session", str(ref.path.absolute())) if ref else ()
     # Even after the dashes, a word that starts with @ names a file.
     said = after_dashes(f" {prompt}" if prompt and prompt.startswith("@") else prompt)
-    plugin = ("--extension", str(_PLUGIN)) if opening.unattended else ()
+    plugin = ("--extension", str(_PLUGIN)) if opening.unattended or opening.guards else ()
     mode = ("--print",) if opening.headless else ()
-    return Launch((*plugin, *levels[opening.allow], *opening.arguments, *mode, *session, *said), bool(prompt))
+    return Launch(
+        (*plugin, *levels[opening.allow], *opening.arguments, *mode, *session, *said),
+        bool(prompt),
+        for_plugin(opening.guards),
+    )
 
 
 def _would_ask_trust(store: Store, folder: Path) -> bool:

@@ -1,6 +1,7 @@
-// Loaded for one launch. It tells `segue run` which session this process has.
+// Loaded for one launch. It tells `segue run` which session this process has, and enforces the task's guards.
 import fs from "node:fs"
 import path from "node:path"
+import { guarding, WITHHELD } from "../kit/unattended_guards.js"
 
 export default function (pi) {
   function note(_, context) {
@@ -12,6 +13,17 @@ export default function (pi) {
     }
   }
 
+  const guards = (context) => guarding(process.env.SEGUE_GUARDS, context.cwd)
+
+  pi.on("tool_call", ({ toolName, input }, context) => {
+    const reason = guards(context).refusal(toolName, input)
+    if (reason) return { block: true, reason }
+  })
+  pi.on("tool_result", ({ toolName, input, content }, context) => {
+    if (toolName === "grep" && content.some(({ text }) => guards(context).reveals(text ?? "", input.path))) {
+      return { content: [{ type: "text", text: WITHHELD }], isError: true }
+    }
+  })
   pi.on("session_start", note)
   pi.on("session_switch", note) // oh-my-pi's, for `/new` and `/resume`
 }

@@ -1,0 +1,151 @@
+"""The rule that a task gains no power by itself: what the stopped agent could do, and so what the next one may."""
+
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from converters.agents.contract import Agent, Store
+from converters.agents.kit.powers import LEVELS, Restraints, exceeds, lowest
+from converters.agents.kit.unattended import Opening, among
+from converters.agents.records import Guard, Level, Options, Powers, Wanted, level_of
+from converters.text import one_line
+from watcher.handoff import started
+from watcher.handoff.context import Context
+from watcher.sessions.evidence import is_stray
+from watcher.sessions.state import Status
+
+# The highest level at which a target loses what its allow rules grant it, if the stopped agent had no such rule.
+_REVOKED_AT: dict[str, Level] = {"write": "ask", "web": "edit"}
+_NEEDS = {"edit": "edit files", "auto": "edit files", "all": "run any command"}
+
+
+def _restraints(agent: Agent) -> Restraints | None:
+    way = agent.unattended().restraints if agent.unattended else None
+    return way() if way else None
+
+
+def _level_options(agent: Agent) -> frozenset[str]:
+    return agent.unattended().level_options if agent.unattended else frozenset()
+
+
+def of_agent(agent: Agent, opening: Opening, options: Options = (), unknown: Level = "all") -> Powers:
+    """By its settings, its configured command and these options. It is at `unknown` if it cannot tell."""
+    command, way = opening.store.command, _restraints(agent)
+    if way is None:
+        return Powers(unknown, started.sandbox_in(command))
+    standing = way.among(command[1:])
+    found = way.found(opening, (*standing, *(one for one in options if one not in standing)))
+    cannot_write = any((guard.kind, guard.pattern) == ("write", "*") for guard in found.guards)
+    cannot_run = any((guard.kind, guard.pattern) == ("command", "*") for guard in found.guards)
+    # Codex, for one, refuses an option that is given twice.
+    taken = {one[0] for one in standing} | (
+        _level_options(agent) if among(command, _level_options(agent)) else set()
+    )
+    return replace(
+        found,
+        level=lowest(found.level, "read" if cannot_write else "edit" if cannot_run else "all"),
+        guards=(*found.guards, *started.sandbox_in(command)),
+        options=tuple(
+            one for one in found.options if one not in standing and (one in options or one[0] not in taken)
+        ),
+    )
+
+
+def of_session(context: Context, status: Status, cwd: str) -> Powers:
+    """With the limits that it took over from the agents before it."""
+    agent, task = context.catalog.agent(status.label), context.lineage.task(status.key)
+    argv = context.child.argv_of(status) if context.child else ()
+    seen = started.observed(agent, replace(status, owner=status.owner or context.owner(status)), argv)
+    if seen and not context.read_only:  # its process may be gone by the next look
+        started.note(task, status.key, seen)
+    seen = seen or started.recalled(task, status.key)
+    # A transcript from elsewhere must not choose a mode here.
+    ref = None if is_stray(status.ref, agent) else status.ref
+    ran_in = status.cwd if status.cwd and Path(status.cwd).is_dir() else cwd
+    found = of_agent(agent, Opening(store=status.ref.store, cwd=Path(ran_in), ref=ref), seen.options, "edit")
+    found = replace(found, guards=(*found.guards, *seen.guards))
+    into = context.lineage.into(status.key)
+    if not (into and (given := into.given)):
+        return found
+    if given.level != "all":  # whole tools that it lacks are then Segue's doing, and no rule of the person's
+        found = replace(
+            found,
+            level=found.level if found.recorded else lowest(found.level, given.level),
+            guards=tuple(guard for guard in found.guards if guard.pattern != "*"),
+            grants=tuple(grant for grant in found.grants if grant in given.grants),
+        )
+    return replace(found, guards=tuple(dict.fromkeys((*given.guards, *found.guards))))
+
+
+def before(context: Context, status: Status, had: Powers, store: Store) -> Powers | None:
+    """What an account could do when it last had the task; None if it never had it."""
+    earlier = (h.powers for h in context.lineage.ancestry(status.key) if h.source.label == store.label)
+    return had if status.label == store.label else next(earlier, None)
+
+
+def granted(
+    agent: Agent, plain: Opening, wanted: Wanted, limits: Powers, *, returning: bool, there: bool = False
+) -> tuple[Opening, Powers, tuple[str, ...]]:
+    """How to open the target, the limits that it takes over, and the names of those that it is not held to.
+
+    An agent that is `returning` is given the options of `limits`, which are its own. The person may be `there`.
+    """
+    way, contending = _restraints(agent), _level_options(agent)
+    options = limits.options if returning else ()
+    fixed = way is None or bool(among(plain.store.command[1:], contending))
+    options = tuple(one for one in options if not (fixed and one[0] in contending))
+    unlevelled = tuple(one for one in options if one[0] not in contending)
+    own = of_agent(agent, plain, tuple(one for one in options if one[0][0] != "$"))
+    matching = wanted in ("least", "same")
+    revoked = [
+        grant
+        for grant in own.grants
+        if matching
+        and grant not in limits.grants
+        and not exceeds(limits.level, _REVOKED_AT.get(grant.kind, "auto"))
+    ]
+
+    def opened(level: Level | None) -> tuple[Opening, Powers, tuple[str, ...]]:
+        if level and way:
+            level = next((one for one in LEVELS[LEVELS.index(level) :: -1] if one in way.levels), level)
+        kept = {
+            guard.key for guard in (of_agent(agent, plain, unlevelled) if level and options else own).guards
+        }
+        guards = [
+            one
+            for one in (*limits.guards, *revoked)
+            if one.key not in kept and _matters(one, level or own.level)
+        ]
+        enforcing = way and (there or wanted != "own")
+        held = [one for one in guards if way and enforcing and _holds(way, one, level or "own")]
+        loose = [one_line(guard.name, 200) for guard in guards if guard not in held]
+        if not level and limits.is_known and exceeds(own.level, limits.level):
+            if (need := _NEEDS.get(own.level)) and need != _NEEDS.get(limits.level):
+                loose.insert(
+                    0, "read-only mode" if limits.level == "read" else f"the need for approval to {need}"
+                )
+        words = tuple(word for one in (unlevelled if level else options) if one[0][0] != "$" for word in one)
+        opening = replace(
+            plain, allow=level or "own", arguments=words, guards=tuple(g for g in held if g.pattern)
+        )
+        return opening, Powers(level or "all", limits.guards, limits.grants), tuple(dict.fromkeys(loose))
+
+    if not matching:
+        return opened(None if (named := level_of(wanted)) == "own" else named)
+    raising = wanted == "same" and not returning and not fixed
+    if exceeds(own.level, limits.level) or (raising and own.level != limits.level):
+        return opened(limits.level)
+    # Its own settings are within the limit. A level may still hold a guard that they do not.
+    as_it_is = opened(None)
+    reading = own.level == limits.level == "read" and not returning
+    return opened(own.level) if (as_it_is[2] or reading) and own.level != "all" and not fixed else as_it_is
+
+
+def _matters(guard: Guard, level: Level) -> bool:
+    return guard.kind not in ("write", "outside") or level != "read"
+
+
+def _holds(way: Restraints, guard: Guard, allow: str) -> bool:
+    subject = f"{guard.kind} {guard.pattern}"
+    return any(allow in key.split() and re.fullmatch(kinds, subject) for key, kinds in way.holds.items())
