@@ -6,11 +6,11 @@ DRIVERS = ("watch", "run")
 NAMES = {label: name for name, label in LABELS.items()}
 
 
-def begin(driver, panes, accounts):
+def begin(driver, panes, accounts, options=""):
     """Start account `a` in a tmux pane, as a person would. Returns its launch."""
     if driver == "watch":
         panes.watch()
-    panes.open("claude" if driver == "watch" else "segue run claude")
+    panes.open(f"claude {options}" if driver == "watch" else f"segue run claude -- {options}")
     return accounts.launched("a")
 
 

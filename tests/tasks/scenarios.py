@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from converters.agents import built_in
 from converters.support.times import stamp
+from tests.lab.drivers.common import write_json
 from tests.run.accounts import FOLDERS, LABELS
 from tests.samples import store_of
 from tests.transcripts import Transcript
@@ -35,6 +36,8 @@ class Scenario(Struct, frozen=True, kw_only=True):
     launches: str  # the account of each, in order
     holder: str  # the account that has the task in the end
     level: str = "own"  # of every launch but the first
+    options: str = ""  # the first agent is started with these
+    denied: str = ""  # a rule that every later launch must be given
     left_open: bool = False  # the first agent is never ended
     waits: int | None = None  # seconds from the limit that is waited for to the end of the wait
 
@@ -65,6 +68,30 @@ SCENARIOS = [
         scripts={"a": "plan limit"},
         level="read",
         **TO_B,
+    ),
+    Scenario(
+        name="the next agent has no more than the stopped one",
+        options="--permission-mode acceptEdits --disallowedTools 'Bash(make clean)'",
+        scripts={"a": "work limit"},
+        level="edit",
+        denied="Bash(make clean)",
+        **TO_B,
+    ),
+    Scenario(
+        name="a guard that cannot be enforced passes its target over",
+        states={"a": "guarded", "c": "guarded"},
+        scripts={"a": "work limit"},
+        failed="b",
+        **TO_C,
+    ),
+    Scenario(
+        name="an agent has its own options back after its reset",
+        options="--disallowedTools 'Bash(make clean)'",
+        scripts={"a": "work unarmed-limit:2; work done"},
+        events="usage-limit a, deferred a?, resumed a, finished a",
+        launches="a a",
+        holder="a",
+        denied="Bash(make clean)",
     ),
     # Choosing the target
     Scenario(
@@ -205,6 +232,9 @@ def arrange(scenario, accounts):
                 ignored.append(LABELS[name])
             case ["untrusted"]:
                 (root / ".claude.json").unlink()
+            case ["guarded"]:
+                hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": "guard.sh"}]}]}
+                write_json(root / "settings.json", {"hooks": hooks})
             case ["nearly-spent"]:
                 report_usage(root, 95)
             case ["limited", seconds]:

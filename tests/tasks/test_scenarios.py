@@ -45,7 +45,7 @@ def play(scenario, task, panes):
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_scenario(lab, panes, accounts, scenario, driver):
     resets = arrange(scenario, accounts)
-    first = begin(driver, panes, accounts)
+    first = begin(driver, panes, accounts, scenario.options)
     task = key_of(first)
     play(scenario, task, panes)
 
@@ -75,11 +75,30 @@ def assert_launches(scenario, accounts, resets):
     assert [launch["account"] for launch in launches] == scenario.launches.split()
     resumed = "resumed" in scenario.events
     for launch in later:
-        options = [word for word in launch["args"] if word.startswith(("--tools", "--permission-mode"))]
+        options = [word for word in launch["args"] if word.startswith(("--tools=", "--permission-mode="))]
         assert options == LEVELS[scenario.level]
+        assert scenario.denied in " ".join(launch["args"])
         assert launch["args"][-1] == (marks.RESET_PROMPT if resumed else marks.FIRST_PROMPT)
         assert (launch["session"] == first["session"]) == resumed
         assert launch["beside"] == []
         assert launch["at"] > resets.get(launch["account"], 0)
     for name in scenario.failed.split():  # nothing is left in the store of one that never had the task
         assert accounts.sessions(name) == []
+
+
+def test_an_agent_is_not_taken_out_of_its_sandbox(panes, accounts):
+    accounts.script(a="work limit", b="work done")
+    panes.watch('[stores."claude@b"]\npath = "~/b"\n[auto]\nto = ["claude@b"]\ngrace_seconds = 0\n')
+    panes.open("unshare --net claude")
+    panes.wait_for_entries("gave-up")
+    assert ["sandbox or container" in e.detail for e in journal.entries() if e.kind == "failed"] == [True]
+    assert (accounts.launches("b"), accounts.is_alive(accounts.launched("a"))) == ([], True)
+
+
+def test_a_killed_agent_has_its_options_back(lab, panes, accounts):
+    accounts.script(a="work await:die exit:9; work done")
+    panes.watch('[auto]\nto = ["claude"]\nreasons = ["killed"]\ngrace_seconds = 0\n')
+    panes.open("claude --model haiku")
+    wait_until(lambda: journal.entries(inner=True), 30, panes.describe)
+    (lab.project / "die").touch()
+    assert accounts.launched("a", 2)["args"][:2] == ["--model", "haiku"]

@@ -72,7 +72,7 @@ def of_session(context: Context, status: Status, cwd: str) -> Powers:
         found = replace(
             found,
             level=found.level if found.recorded else lowest(found.level, given.level),
-            guards=tuple(guard for guard in found.guards if guard.pattern != "*"),
+            guards=tuple(guard for guard in found.guards if guard.key not in (("command", "*"), ("write", "*"))),
             grants=tuple(grant for grant in found.grants if grant in given.grants),
         )
     return replace(found, guards=tuple(dict.fromkeys((*given.guards, *found.guards))))

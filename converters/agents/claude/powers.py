@@ -21,14 +21,16 @@ _MODES: dict[str, Level] = {"plan": "read", "acceptEdits": "edit", "auto": "auto
 _BYPASS = "--dangerously-skip-permissions"
 
 
-class _Message(Struct):
+class _Part(Struct):
     model: str = ""
+    type: str = ""
 
 
 class _Line(Struct, rename="camel"):
     permission_mode: str = ""
     is_sidechain: bool = False
-    message: _Message = field(default_factory=_Message)
+    message: _Part = field(default_factory=_Part)
+    attachment: _Part = field(default_factory=_Part)
 
 
 def _found(opening: Opening, options: Options) -> Powers:
@@ -100,15 +102,18 @@ def _filters(opening: Opening, options: Options) -> Iterator[Guard]:
 
 
 def _recorded(ref: Ref) -> tuple[str, str]:
-    """The last mode and model."""
-    mode = model = ""
+    """The last mode and model. A change within a turn shows only in what the model was then told."""
+    mode, model, since = "", "", set()
     for line in jsonl.newest_records(ref.path, _Line):
         if not line.is_sidechain:
-            mode = mode or line.permission_mode
+            mode = line.permission_mode
+            since.add(line.attachment.type)
             model = model or (line.message.model if line.message.model.startswith("claude-") else "")
         if mode:
             break
-    return mode, model
+    if mode == "plan" and "plan_mode_exit" in since:
+        mode = "auto" if "auto_mode" in since else "default"
+    return "default" if mode == "auto" and "auto_mode_exit" in since else mode, model
 
 
 def _plain(name: str, given: str) -> str | None:
@@ -125,10 +130,10 @@ RESTRAINTS = Restraints(
     options=(
         f"--model= --fallback-model= --effort= --agent= --permission-mode= {_BYPASS} --restricted --tools* "
         "--allowedTools|--allowed-tools* --disallowedTools|--disallowed-tools* --add-dir* --settings= "
-        "--setting-sources= --plugin-dir= --strict-mcp-config --mcp-config*"
+        "--setting-sources= --plugin-dir= --strict-mcp-config"
     ),
     found=_found,
     levels=LEVELS,
     holds={EVERY_LAUNCH: RULES, "read ask": f"{COMMANDS}|web .*"},
-    plain=lambda name, given: None if name == "--mcp-config" and "{" in given else _plain(name, given),
+    plain=_plain,
 )

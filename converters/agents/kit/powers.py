@@ -127,9 +127,11 @@ def _glob(pattern: str, home: Path) -> str:
 
 
 def lacking(tools: Collection[str], name: str) -> Iterator[Guard]:
-    """From a list of the only tools that are offered."""
+    """From a list of the only tools that are offered. One such as `Bash(git)` is offered in part."""
     offered = {_KINDS.get(tool.partition("(")[0].lower()) for tool in tools}
-    return (Guard(kind, "*", name) for kind in _TOOLS if kind not in offered)
+    whole = {_KINDS.get(tool.lower()) for tool in tools}
+    whole |= {"read"} if "command" in whole else set()
+    return (Guard(kind, "" if kind in offered else "*", name) for kind in _TOOLS if kind not in whole)
 
 
 def grant(kind: Kind, pattern: str = "*") -> Guard:
