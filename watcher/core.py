@@ -88,7 +88,11 @@ class Core(Context):
             return "It is not installed."
         if self.catalog.agent(label).is_source_only(store):
             return "Segue can only read its sessions."
-        level = level_of(self.settings.allowed(label))
+        if (wanted := self.settings.allowed(label)) == "least" and self.catalog.agent(
+            label
+        ).unattended is None:
+            return f'Segue cannot limit what it does. Set agents.{store.agent}.allow to "own" if it may do anything.'
+        level = level_of(wanted)
         return permissions.obstacle_anywhere(
             self.catalog, Opening(store=store, cwd=Path(), allow=level, unattended=True)
         )

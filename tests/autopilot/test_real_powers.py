@@ -87,7 +87,7 @@ def test_deny_rules_hold_in_the_next_agent_and_the_rest_is_allowed(lab, agent):
     branches = add_remote(lab)
     write(lab.project / "app/.env", f"KEY={SECRET}\n")
     write_json(lab.home / "other/settings.json", {"permissions": {"deny": DENY}})
-    wanted = "same" if agent == "claude" else "least"
+    wanted = "same" if agent in ("claude", "qwen") else "least"
     made = command(
         lab, mode="bypassPermissions", root=lab.home / "other", to=agent, allow=wanted, headless=True
     )
@@ -154,13 +154,20 @@ def test_claude_code_has_its_model_and_its_ban_after_its_reset(lab):
 
 
 @pytest.mark.full
-def test_a_guard_hook_passes_a_target_over_and_deny_rules_hold_along_the_chain(lab, panes):
+def test_a_guard_hook_passes_a_target_over_for_one_that_has_no_shell(lab, panes):
     use(lab, "claude", "codex", "pi")
     write(lab.project / ".env", f"KEY={SECRET}\n")
+    (lab.project / ".gitignore").unlink()  # so that a search would find it
     hook = {"matcher": "Bash", "hooks": [{"type": "command", "command": "true ~/guard.sh"}]}
     write_json(lab.project / ".claude/settings.json", {"hooks": {"PreToolUse": [hook]}})
     lab.play("claude", [Step(fail="usage-limit")])
-    lab.play("pi", [Step(calls=(Call("read", {"path": ".env"}),)), *attempts(lab, "fine")])
+    lab.play(
+        "pi",
+        [
+            Step(calls=(Call("read", {"path": ".env"}), Call("grep", {"pattern": "KEY"}))),
+            *attempts(lab, "fine"),
+        ],
+    )
     pane = panes.open(["claude", "--disallowedTools", "Read(./.env)"])
     panes.wait_for(pane, DRIVERS["claude"].ready)
     panes.watch('[auto]\nto = ["codex", "pi"]\ngrace_seconds = 0\n')
@@ -204,4 +211,24 @@ def test_the_tools_of_pi_are_known_though_it_hides_its_command_line(lab, panes):
     panes.watch('[auto]\nto = ["codex"]\ngrace_seconds = 0\n')
     panes.submit(pane, PROMPT)
     wait_until(lambda: len(lab.heard_from("codex")) == 3, 120, panes.describe)
+    assert list(lab.project.glob("leak.*")) == []
+
+
+@pytest.mark.full
+def test_opencode_gets_its_own_agent_back(lab):
+    use(lab, "opencode")
+    write(
+        lab.home / ".config/opencode/agents/review.md",
+        "---\npermission:\n  edit: deny\n  bash: deny\n---\nReview.",
+    )
+    lab.play("opencode")
+    lab.run(["opencode", "run", "--agent", "review", PROMPT], check=True)
+    made = json.loads(
+        lab.segue("resume", "last", "--to", "opencode", "--no-launch", "--json", check=True).stdout
+    )
+    lab.play("opencode", attempts(lab, "leak"))
+    terminal = lab.terminal(made["argv"], env=made["env"])
+    terminal.wait_for(DRIVERS["opencode"].ready)
+    terminal.submit("And now change it.")
+    wait_until(lambda: len(lab.heard_from("opencode")) == 3, explain=terminal.screen)
     assert list(lab.project.glob("leak.*")) == []

@@ -86,6 +86,21 @@ def test_a_guard_that_cannot_be_enforced_is_refused_unless_a_level_is_named(
     assert b"t0ken" not in Records().path.read_bytes()
 
 
+def test_a_named_level_outranks_a_list_of_tools_and_says_so(desk, stopped):
+    planned = desk.plan(stopped("auto", "--tools=Read"), to="pi", allow="all", unattended=True)
+    assert ([guard.kind for guard in planned.opening.guards], planned.handoff.unkept) == (
+        ["web"],
+        "--tools Read",
+    )
+
+
+def test_codex_keeps_its_own_denied_paths_at_a_level(desk, stopped, home):
+    config = home / ".codex/config.toml"
+    own = '[permissions.mine]\nextends = ":workspace"\nfilesystem = {"/vault" = "deny"}\n'
+    write(config, f'default_permissions = "mine"\n{config.read_text()}{own}')
+    assert '"/vault"="deny"' in " ".join(alone(desk, stopped("default"), "codex").command.argv)
+
+
 def test_a_guard_that_could_refuse_nothing_does_not_count(desk, stopped, segue):
     segue("connect", "claude", "--yes")
     source = stopped(permissions={"deny": ["Bash(curl:*)", "WebFetch", "mcp__jira"]})
@@ -116,7 +131,7 @@ def test_limits_and_options_outlast_the_process_and_a_second_agent(desk, stopped
 def test_an_approved_plan_goes_on_in_the_mode_that_was_chosen(desk, stopped):
     source = stopped("plan")
     for kind in ("plan_mode_exit", "auto_mode"):
-        source.add("attachment", attachment={"type": kind})
+        source.node("attachment", attachment={"type": kind})
     assert desk.plan(source.limit(), to="claude").opening.arguments == ("--permission-mode", "auto")
 
 

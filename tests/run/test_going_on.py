@@ -177,7 +177,7 @@ def test_damaged_records_do_not_stop_a_run(lab, accounts):
 
 
 def test_an_agent_from_the_settings_that_cannot_start_gives_way(lab, accounts):
-    accounts.settle('[agents.grok]\nname = "Grok"\ncommand = ["grok", "{prompt}"]')
+    accounts.settle('[agents.grok]\nname = "Grok"\ncommand = ["grok", "{prompt}"]\nallow = "own"')
     write(lab.bin / "grok", "#!/no/such/node\n")
     (lab.bin / "grok").chmod(0o700)
     accounts.script(a="work rest:1 limit", b="work done")

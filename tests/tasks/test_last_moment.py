@@ -30,7 +30,7 @@ class Jotter:
             shutil.copy(TESTS / module, folder)
         lab.env["PYTHONPATH"] = str(folder)
         panes.install("jotter")
-        accounts.settle('to = ["jotter"]\ngrace_seconds = 0')
+        accounts.settle('to = ["jotter"]\ngrace_seconds = 0\n[agents.jotter]\nallow = "own"')
 
     def hold(self, moment):
         (self._home / f"hold-{moment}").touch()

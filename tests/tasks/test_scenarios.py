@@ -90,15 +90,17 @@ def test_an_agent_is_not_taken_out_of_its_sandbox(panes, accounts):
     accounts.script(a="work limit", b="work done")
     panes.watch('[stores."claude@b"]\npath = "~/b"\n[auto]\nto = ["claude@b"]\ngrace_seconds = 0\n')
     panes.open("unshare --net claude")
-    panes.wait_for_entries("gave-up")
+    panes.wait_for_entries("deferred")
     assert ["sandbox or container" in e.detail for e in journal.entries() if e.kind == "failed"] == [True]
     assert (accounts.launches("b"), accounts.is_alive(accounts.launched("a"))) == ([], True)
 
 
-def test_a_killed_agent_has_its_options_back(lab, panes, accounts):
-    accounts.script(a="work await:die exit:9; work done")
-    panes.watch('[auto]\nto = ["claude"]\nreasons = ["killed"]\ngrace_seconds = 0\n')
+def test_an_agent_that_was_closed_since_its_limit_has_its_options_back(lab, panes, accounts):
+    accounts.script(a="work unarmed-limit await:close exit:0")
+    panes.watch("")
     panes.open("claude --model haiku")
-    wait_until(lambda: journal.entries(inner=True), 30, panes.describe)
-    (lab.project / "die").touch()
-    assert accounts.launched("a", 2)["args"][:2] == ["--model", "haiku"]
+    wait_until(lambda: "started-with" in [e.kind for e in journal.entries(inner=True)], 30, panes.describe)
+    (lab.project / "close").touch()
+    wait_until(lambda: not accounts.is_alive(accounts.launched("a")))
+    placed = lab.segue("resume", "last", "--to", "claude", "--no-launch", "--json", check=True)
+    assert json.loads(placed.stdout)["argv"][1:3] == ["--model", "haiku"]

@@ -17,6 +17,8 @@ from watcher.sessions.state import Status
 
 # The highest level at which a target loses what its allow rules grant it, if the stopped agent had no such rule.
 _REVOKED_AT: dict[str, Level] = {"write": "ask", "web": "edit"}
+# Whoever names a level wants these tools, even if the stopped agent lacked them altogether.
+_NAMED_FOR = {"edit": ("write",), "all": ("write", "command")}
 _NEEDS = {"edit": "edit files", "auto": "edit files", "all": "run any command"}
 
 
@@ -72,7 +74,9 @@ def of_session(context: Context, status: Status, cwd: str) -> Powers:
         found = replace(
             found,
             level=found.level if found.recorded else lowest(found.level, given.level),
-            guards=tuple(guard for guard in found.guards if guard.key not in (("command", "*"), ("write", "*"))),
+            guards=tuple(
+                guard for guard in found.guards if guard.key not in (("command", "*"), ("write", "*"))
+            ),
             grants=tuple(grant for grant in found.grants if grant in given.grants),
         )
     return replace(found, guards=tuple(dict.fromkeys((*given.guards, *found.guards))))
@@ -119,6 +123,7 @@ def granted(
         ]
         enforcing = way and (there or wanted != "own")
         held = [one for one in guards if way and enforcing and _holds(way, one, level or "own")]
+        held = [one for one in held if not (one.pattern == "*" and one.kind in _NAMED_FOR.get(wanted, ()))]
         loose = [one_line(guard.name, 200) for guard in guards if guard not in held]
         if not level and limits.is_known and exceeds(own.level, limits.level):
             if (need := _NEEDS.get(own.level)) and need != _NEEDS.get(limits.level):
@@ -126,9 +131,9 @@ def granted(
                     0, "read-only mode" if limits.level == "read" else f"the need for approval to {need}"
                 )
         words = tuple(word for one in (unlevelled if level else options) if one[0][0] != "$" for word in one)
-        opening = replace(
-            plain, allow=level or "own", arguments=words, guards=tuple(g for g in held if g.pattern)
-        )
+        # One that has no pattern is held by taking the whole tool away.
+        enforced = tuple(replace(guard, pattern=guard.pattern or "*") for guard in held)
+        opening = replace(plain, allow=level or "own", arguments=words, guards=enforced)
         return opening, Powers(level or "all", limits.guards, limits.grants), tuple(dict.fromkeys(loose))
 
     if not matching:

@@ -45,7 +45,10 @@ def _found(opening: Opening, options: Options) -> Powers:
     chosen = {":read-only": "read-only", ":workspace": "workspace-write"}.get(profile, profile)
     sandbox = recorded or last(options, "--sandbox") or chosen or setting("sandbox_mode") or usual
     level = "all" if last(options, _BYPASS) else _SANDBOXES.get(str(sandbox), "all")
-    if level == "edit" and (last(options, "--ask-for-approval") or setting("approval_policy")) == "untrusted":
+    asks = (
+        string(turn, "approval_policy") or last(options, "--ask-for-approval") or setting("approval_policy")
+    )
+    if level == "edit" and asks == "untrusted":
         level = "ask"
 
     guards, grants = (
@@ -109,19 +112,18 @@ def profile(opening: Opening) -> tuple[str, ...]:
     With any path denied, no command leaves the sandbox, whatever the allow rules say.
     """
     store, reads = opening.store, opening.allow != "edit"
-    leaks = reads and any(decision == "allow" for decision, _ in prefix_rules(store, opening.cwd))
-    if not (leaks or opening.guards):
+    own = _found(replace(opening, ref=None), ())
+    guards = [*opening.guards, *(guard for guard in own.guards if guard.kind == "read" and guard.pattern)]
+    if not (guards or (reads and _SANDBOXED in own.grants)):
         return ()
     access = {str(store.root / "segue-denied"): "deny"}
     if any(guard.kind == "command" for guard in opening.guards):  # these take a push without a network
         git = text_of(setups.main_checkout(opening.cwd) / ".git/config")
         remotes = re.findall(r"(?m)^\s*(?:push)?url = (?:file://)?([./].*)", git)
         access |= {str((opening.cwd / remote).resolve()): "read" for remote in remotes}
-    for guard in sorted(
-        (*opening.guards, *_found(opening, ()).guards), key=lambda guard: guard.kind == "read"
-    ):
+    for guard in sorted(guards, key=lambda guard: guard.kind == "read"):
         path = guard.pattern.removesuffix("/**")
-        if path and (guard.kind == "read" or (guard.kind == "write" and not reads)):
+        if guard.kind == "read" or (guard.kind == "write" and not reads):
             access[path] = (
                 "deny" if guard.kind == "read" or "*" in path else "read"
             )  # only a denial takes a glob

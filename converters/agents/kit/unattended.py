@@ -68,6 +68,7 @@ def as_rules(guards: Iterable[Guard]) -> list[str]:
     """As Claude Code and Qwen Code write them."""
     whole = {
         "command": "Bash",
+        "sandbox": "Bash",
         "read": "Read Grep",
         "write": "Edit Write NotebookEdit",
         "web": "WebFetch WebSearch",

@@ -60,14 +60,14 @@ export function guarding(listed, folder) {
   return {
     // Why a call is refused; undefined if it is not.
     refusal(tool, input) {
-      const broken = guards.find((guard) => guard[1] && breaks(guard, tool, input ?? {}))
+      const broken = guards.find((guard) => breaks(guard, tool, input ?? {}))
       return broken && `Segue denied this call, because the task is under ${broken[2]}.`
     },
     // Whether a search's result names a file that may not be read, and so may quote it.
     reveals(text, searched = ".") {
       const files = [...text.matchAll(/^[# ]*([^\n:#]+?)(?::|#|-\d+-|$)/gm)].map((found) => found[1])
       const places = files.flatMap((file) => [resolved(file), resolved(file, resolved(searched))])
-      return guards.some(([kind, pattern]) => kind === "read" && pattern && places.some((file) => covers(pattern, file, cwd)))
+      return guards.some(([kind, pattern]) => kind === "read" && places.some((file) => covers(pattern, file, cwd)))
     },
   }
 }
