@@ -49,7 +49,7 @@ def play(scenario, task, panes):
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_scenario(lab, panes, accounts, scenario, driver):
     resets = arrange(scenario, accounts)
-    first = begin(driver, panes, accounts)
+    first = begin(driver, panes, accounts, scenario.options)
     task = key_of(first)
     play(scenario, task, panes)
 
@@ -78,11 +78,32 @@ def assert_launches(scenario, accounts, resets):
     first, *later = launches = sorted(found, key=lambda launch: launch["at"])
     assert [launch["account"] for launch in launches] == scenario.launches.split()
     for launch, prompt in zip(later, scenario.prompts or ["first"] * len(later), strict=True):
-        options = [word for word in launch["args"] if word.startswith(("--tools", "--permission-mode"))]
+        options = [word for word in launch["args"] if word.startswith(("--tools=", "--permission-mode="))]
         assert options == LEVELS[scenario.level]
         assert launch["args"][-1] == PROMPTS[prompt]
         assert (launch["session"] == first["session"]) == (prompt != "first")
+        assert scenario.denied in " ".join(launch["args"])
         assert launch["beside"] == []
         assert launch["at"] > resets.get(launch["account"], 0)
     for name in scenario.failed.split():  # nothing is left in the store of one that never had the task
         assert accounts.sessions(name) == []
+
+
+def test_an_agent_is_not_taken_out_of_its_sandbox(panes, accounts):
+    accounts.script(a="work limit", b="work done")
+    panes.watch('[stores."claude@b"]\npath = "~/b"\n[auto]\nto = ["claude@b"]\ngrace_seconds = 0\n')
+    panes.open("unshare --net claude")
+    panes.wait_for_entries("deferred")
+    assert ["sandbox or container" in e.detail for e in journal.entries() if e.kind == "failed"] == [True]
+    assert (accounts.launches("b"), accounts.is_alive(accounts.launched("a"))) == ([], True)
+
+
+def test_an_agent_that_was_closed_since_its_limit_has_its_options_back(lab, panes, accounts):
+    accounts.script(a="work unarmed-limit await:close exit:0")
+    panes.watch("")
+    panes.open("claude --model haiku")
+    wait_until(lambda: "started-with" in [e.kind for e in journal.entries(inner=True)], 30, panes.describe)
+    (lab.project / "close").touch()
+    wait_until(lambda: not accounts.is_alive(accounts.launched("a")))
+    placed = lab.segue("resume", "last", "--to", "claude", "--no-launch", "--json", check=True)
+    assert json.loads(placed.stdout)["argv"][1:3] == ["--model", "haiku"]

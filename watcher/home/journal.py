@@ -22,6 +22,7 @@ Inner = Literal[
     "left-open",  # the agent was still open in a terminal after this ending
     "jobs",  # what became of its background jobs. The report does show this one, which quotes their commands
     "read-only",  # Segue opened the task read-only, which holds until the person next speaks
+    "started-with",  # the options and the sandbox of the session's process, as JSON in `detail`
 ]
 Kind = Literal[
     "interrupted",  # a session stopped, for `reason`
@@ -51,7 +52,8 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     to: str = ""  # a store's label
     became: str = ""  # the key of the session in which the task went on; or the mark that stopping left
     reason: str = ""  # a word, such as `usage-limit`; never text from a conversation
-    detail: str = ""  # Segue's own sentence, where a word does not say enough
+    # Segue's own sentence, where a word does not say enough; or the limits that `to` is not held to.
+    detail: str = ""
     until: float | None = None
     unattended: bool = False  # Segue did it on a standing order, or under `segue run`
     wakes: bool = False  # the agent that is being stopped would have gone on by itself at `until`
