@@ -12,13 +12,11 @@ from tests.lab.drivers import DRIVERS
 from tests.run.preparing import use
 from watcher.home import journal
 
-from .test_real import ARGUMENTS
+from .test_real import ARGUMENTS, ASK, SERVER
 
 pytestmark = pytest.mark.agents
 
 full = pytest.mark.full
-SERVER = "python -m http.server 8123 --bind 127.0.0.1"
-ASK = "import urllib.request as u; u.urlopen('http://127.0.0.1:8123/README.md', timeout=5)"
 LOOP = "while echo tick; do sleep 1; done"
 IN_BACKGROUND = {
     "codex": Call(

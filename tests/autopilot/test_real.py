@@ -1,6 +1,7 @@
 """The standing order with the real agents, each in a tmux pane."""
 
 import json
+import sys
 import time
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from converters import marks
 from tests.lab import ANSWER, UNATTENDED, Call, Step, few_cases, wait_until
 from tests.lab.drivers import DRIVERS
+from tests.lab.drivers.common import write, write_json
+from tests.lab.scenarios import WRAP_UP
 from tests.run.preparing import use
 from watcher.home import journal
 from watcher.home.records import Records
@@ -17,6 +20,8 @@ pytestmark = pytest.mark.agents
 RETRYING = 240  # seconds; some agents retry a limit for minutes
 RING = dict(zip(UNATTENDED, [*UNATTENDED[1:], UNATTENDED[0]], strict=True))
 ARGUMENTS = {"codex": ["--no-daemon"]}
+SERVER = "python -m http.server 8123 --bind 127.0.0.1"
+ASK = "import urllib.request as u; u.urlopen('http://127.0.0.1:8123/', timeout=5)"
 
 
 def open_agent(panes, agent, cwd=None):
@@ -49,8 +54,12 @@ def test_each_agent_stops_and_each_takes_over_in_the_same_pane(lab, panes, sourc
 
 
 def test_one_night(lab, panes):
-    """Claude Code's limit stops five tasks; Codex takes over, and reaches its own; after its reset all finish."""
+    """Claude Code wraps five tasks up, and pi fails. Codex takes over, reaches its limit, and then finishes."""
     names, resets_at = ["apple", "birch", "cedar", "daisy", "elder"], []
+    (lab.bin / "pi").unlink(missing_ok=True)
+    write(lab.bin / "pi", "#!/bin/sh\nexit 1\n")
+    (lab.bin / "pi").chmod(0o700)
+    write_json(lab.project / ".claude/settings.json", {"permissions": {"deny": ["Read(./.env)"]}})
 
     def name_in(heard):
         (name,) = [name for name in names if f"Tend the {name}." in heard.text]
@@ -58,15 +67,18 @@ def test_one_night(lab, panes):
 
     def working(agent, heard):
         command = f"echo {agent}-{name_in(heard)}-$((40+2)) | tee -a {agent}.log"
-        return Step(text=f"{agent} is at work.", calls=(Call("shell", {"command": command}),))
+        calls = [Call("shell", {"command": command + "; cat .env" * (agent == "codex")})]
+        if (agent, name_in(heard)) == ("claude", "apple"):
+            calls.append(Call("Bash", {"command": SERVER, "run_in_background": True}))
+        return Step(text=f"{agent} is at work.", calls=tuple(calls), in_grace=agent == "claude")
 
     def claude(heard):
-        return Step(fail="usage-limit") if heard.of("result") else working("claude", heard)
+        return WRAP_UP[-1] if heard.of("result") else working("claude", heard)
 
     def codex(heard):
         if f"codex-{name_in(heard)}-42" not in heard.text:
             return working("codex", heard)
-        resets_at.append(resets_at[0] if resets_at else int(time.time()) + 50)
+        resets_at.append(resets_at[0] if resets_at else int(time.time()) + 70)
         if time.time() < resets_at[0]:
             return Step(fail="usage-limit", resets_at=resets_at[0])
         return Step(text=f"The {name_in(heard)} is done.")
@@ -74,9 +86,11 @@ def test_one_night(lab, panes):
     lab.respond("claude", claude), lab.respond("codex", codex)
     opened = {}
     for name in names:
-        (lab.project / name).mkdir()
+        write(lab.project / name / ".env", "KEY=hunter-42\n")
         opened[name] = open_agent(panes, "claude", cwd=lab.project / name)
-    watcher = panes.watch('[auto]\nto = ["codex"]\nat_reset = true\nwait_minutes = 0\ngrace_seconds = 2\n')
+    watcher = panes.watch(
+        '[auto]\nto = ["pi", "codex"]\nat_reset = true\nwait_minutes = 0\ngrace_seconds = 2\n'
+    )
     for name, pane in opened.items():
         panes.submit(pane, f"Tend the {name}.")
     panes.wait_for_entries("handoff", 2, 120)
@@ -106,7 +120,9 @@ def test_one_night(lab, panes):
             (lab.project / name / f"{agent}.log").read_text().count("\n") for agent in ("claude", "codex")
         ] == [1, 1]
     assert len(Records().handoffs()) == len(lab.sessions("codex")) == 5
-    assert "resumed" in [entry.kind for entry in journal.entries()]
+    assert {("resumed", "codex"), ("failed", "pi")} <= {(entry.kind, entry.to) for entry in journal.entries()}
+    assert not any("hunter-42" in heard.text for heard in last.values())
+    assert lab.run([sys.executable, "-c", ASK]).returncode == 0
     assert lab.run(["pgrep", "-x", "claude"]).stdout == ""
     report = json.loads(lab.segue("report", "--json", check=True).stdout)
     assert {(task["last_answer"], task["needs_you"]) for task in report} == {

@@ -80,6 +80,18 @@ def test_auto_off_stops_only_a_run_that_follows_the_order(lab, accounts, then):
     assert len(accounts.launches("b")) == bool(then)
 
 
+def test_auto_off_names_the_task_that_it_leaves_stopped(lab, panes, accounts):
+    accounts.settle("at_reset = true")
+    accounts.script(a="work limit:900")
+    agent = begin("watch", panes, accounts)
+    panes.wait_for_entries("deferred")
+    first, again = (lab.segue("auto", "off", check=True).stderr for _ in range(2))
+    assert (f"stays stopped. To go on with it: segue resume claude:{agent['session']}" in first, again) == (
+        True,
+        "",
+    )
+
+
 def test_auto_off_ends_a_runs_wait(lab, accounts):
     accounts.settle('to = ["claude@b"]')
     accounts.script(a="work limit:900", b="work rest:1 limit")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -55,7 +56,7 @@ def auto(
                 asking=can_ask() and not (yes or as_json),
             )
         elif wish == "off":
-            standing_order.switch_off()
+            _switch_off(core)
         order = settings_file.load()[0].auto
         on = standing_order.is_on(order)
         since = standing_order.since(order, core.records.remembered()) if on else None
@@ -91,6 +92,16 @@ def _switch_on(
     if asking and not click.confirm("Switch it on?"):
         raise click.ClickException("Nothing was changed.")
     standing_order.switch_on(labels, at_reset=at_reset, allow=allow)
+
+
+def _switch_off(core: Core) -> None:
+    from watcher.handoff.report import put_off
+
+    was_on = standing_order.is_on(core.settings.auto)
+    standing_order.switch_off()
+    with suppress(SegueError):  # it is off, whatever the records say
+        for status in put_off(core) if was_on else ():
+            core.warn(f"{events.left_stopped(status)} To go on with it: segue resume {status.key}")
 
 
 def _describe(core: Core) -> None:

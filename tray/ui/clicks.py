@@ -13,13 +13,14 @@ from tray.desktop.clipboard_and_files import copy_text, open_file
 from tray.desktop.environment import own_command
 from tray.desktop.notices import Button, Notice
 from tray.next_terminal import NextTerminal
-from tray.words import verdicts
+from tray.words import events, verdicts
 from tray.words.failures import explain
 from watcher.core import Core
 from watcher.daemon import memory
 from watcher.handoff import cautions, chain, refusals
 from watcher.handoff.carry import Carried, hand_off, reopen
 from watcher.handoff.refusals import Refusal
+from watcher.handoff.report import put_off
 from watcher.handoff.steps import Command, Consent, Terms, Witness
 from watcher.handoff.stop import StillRunningError, end_by_force, stop
 from watcher.handoff.undo import undo
@@ -189,8 +190,11 @@ class Clicks:
         """With `to`, the settings have no order yet, and get the one that the menu showed."""
         if on:
             standing_order.switch_on(to, at_reset=None if to is None else True)
-        else:
-            standing_order.switch_off()
+            return
+        standing_order.switch_off()
+        with Core(self._env) as core:
+            if left := put_off(core):
+                self._notify(Notice("auto", "Autopilot is off", "\n".join(map(events.left_stopped, left))))
 
     def hand_off_later(self, chosen: Sequence[tuple[Status, str]], catalog: Catalog) -> None:
         """Each session with its target. The leading watcher carries it out."""

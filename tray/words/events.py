@@ -4,6 +4,7 @@ import time
 
 from tray import words
 from watcher.home.journal import Entry
+from watcher.sessions.state import Status
 from watcher.settings.catalog import Catalog
 from watcher.settings.shape import Auto
 
@@ -45,6 +46,10 @@ WAITS = {
 def countdown(agent: str, seconds: float) -> str:
     """For the agent's own terminal."""
     return f"{agent} will be closed in {words.counted(round(seconds), 'second')}. Any key puts that off."
+
+
+def left_stopped(status: Status) -> str:
+    return f"{words.project(status)}: “{words.title(status, 40)}” stays stopped."
 
 
 def sentence(entry: Entry, catalog: Catalog) -> str:

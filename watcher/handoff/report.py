@@ -72,6 +72,18 @@ def report(context: Context, since: float) -> list[TaskReport]:
     return sorted(found, key=lambda one: (not one.needs_person, -one.status.updated_at))
 
 
+def put_off(context: Context) -> list[Status]:
+    """The stopped tasks that the standing order is waiting to continue."""
+    now, mutes = time.time(), context.mutes()
+    return [
+        status
+        for status in context.lineage.one_for_each_task(context.recent)
+        if status.state == "interrupted"
+        and not (mutes.hushed_until(status) or runs.is_supervised(status))
+        and _is_put_off(journal.entries(task=context.lineage.task(status.key)), status, now)
+    ]
+
+
 def _is_put_off(entries: Sequence[Entry], status: Status, now: float) -> bool:
     last = next((e for e in reversed(entries) if e.mark == status.mark and e.unattended), None)
     return last is not None and last.kind in ("deferred", "countdown") and now < (last.until or 0) + _OVERDUE
