@@ -175,6 +175,13 @@ class Message(Struct, frozen=True, gc=False):
         return [block for block in self.blocks if type(block) is ToolResult]
 
 
+class Goal(Struct, frozen=True):
+    """What an agent was to work towards, turn after turn. A `stuck` one is unmet, and only the person can go on."""
+
+    objective: str
+    state: Literal["open", "stuck", "ended"] = "open"
+
+
 class Pending(Struct, frozen=True):
     """What was in hand when the session stopped, and shows in none of its messages."""
 
@@ -183,6 +190,7 @@ class Pending(Struct, frozen=True):
     settled: frozenset[str] = frozenset()  # ids of the background calls that are known to have ended
     read_only: bool = False  # plan mode was on; a sandbox is not that
     branch: str = ""  # the git branch that the session last recorded
+    goal: Goal | None = None
 
 
 class Loss(Struct, frozen=True):

@@ -21,6 +21,7 @@ data = [(str(ROOT / "watcher/settings/template.toml"), "watcher/settings"), (str
 # What `segue connect` copies into the agents.
 scripts = [*ROOT.glob("converters/agents/*/hooks_plugin.*"), *ROOT.glob("converters/agents/kit/hooks_record.*")]
 scripts += ROOT.glob("converters/agents/*/unattended_*")  # and what a launch names
+scripts += ROOT.glob("tray/page/report.*")
 data += [(str(file), str(file.parent.relative_to(ROOT))) for file in scripts]
 data += copy_metadata("pystray")  # which holds its licence, the LGPL
 unused = ["tkinter", "gi", "Xlib", "qtpy", "PyQt5", "cffi", "setuptools", "numpy", "mypy", "pytest"]

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from converters.agents.contract import Agent, Store
+from converters.agents.contract import Agent, Ref, Store
 from converters.support.paths import home
 
 BUILT_IN = {
@@ -89,3 +89,7 @@ def _is_missing(path: str) -> bool:
 
 def write_demo_session(store: Store, project: Path) -> None:
     import_module(f"{BUILT_IN[store.agent]}.demo").write(store, project)
+
+
+def go_on_in_demo(ref: Ref, project: Path) -> None:
+    import_module(f"{BUILT_IN[ref.store.agent]}.demo").go_on(ref, project)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from converters.bundles import patches
+from converters.bundles import patches, replacing
 from converters.bundles.records import Change, Work
 from converters.bundles.repository import ABSENT, PATIENCE, Repository
 from converters.bundles.transaction import stamp
@@ -66,16 +66,8 @@ def outstanding(repository: Repository, work: Work) -> list[Change]:
 
 def obstacle(repository: Repository, changes: Sequence[Change]) -> str | None:
     """Why the changes do not apply cleanly."""
-    deleted = {repository.root / change.path for change in changes if not change.mode}
-    # `git apply --check` overlooks a file where a folder must go, and the reverse.
-    for path in {repository.root / change.path for change in changes} - deleted:
-        blockers = [parent for parent in path.parents if parent.exists() and not parent.is_dir()]
-        if path.is_dir():
-            blockers += [inner for inner in path.rglob("*") if not inner.is_dir()]
-        elif path.exists() and not path.is_file():
-            blockers.append(path)
-        if blocker := next((found for found in blockers if found not in deleted), None):
-            return f"{one_line(str(blocker), 300)} is in the way"
+    if blocker := replacing.in_the_way(*_paths(repository, changes)):  # `git apply --check` overlooks these
+        return f"{one_line(str(blocker), 300)} is in the way"
     try:
         repository.git.run(*_APPLY, "--check", stdin=patches.render(changes, repository.head))
     except SegueError as error:
@@ -89,7 +81,9 @@ def applied(repository: Repository, changes: Sequence[Change]) -> Iterator[None]
     transaction = repository.transaction()
     with transaction.opened():
         with files.reading(repository.root):
-            stamps = {path: stamp(repository.root / path) for path in _replaced_paths(repository, changes)}
+            root = repository.root
+            replaced = replacing.outermost(root, *_paths(repository, changes), keep=root / repository.folder)
+            stamps = {path: stamp(root / path) for path in replaced}
         if problem := obstacle(repository, changes):  # again, now that a later edit would show in the stamps
             raise SegueError(f"The bundle's work does not apply cleanly: {problem}.", _UNCHANGED)
         try:
@@ -104,19 +98,10 @@ def applied(repository: Repository, changes: Sequence[Change]) -> Iterator[None]
         yield
 
 
-def _replaced_paths(repository: Repository, changes: Sequence[Change]) -> list[str]:
-    """The files that change, or in their place a folder that comes or goes as a whole."""
-    root = repository.root
-    written = {root / change.path for change in changes if change.mode}
-    deleted = {root / change.path for change in changes if not change.mode}
-    paths = set(deleted)
-    for path in written:
-        paths.add(next((folder for folder in reversed(path.parents) if not folder.is_dir()), path))
-    needed = {folder for path in (*written, root / repository.folder / "any") for folder in path.parents}
-    for folder in sorted({folder for path in deleted for folder in path.parents} - needed, reverse=True):
-        if folder.is_dir() and paths.issuperset(folder.iterdir()):
-            paths.add(folder)
-    return sorted(path.relative_to(root).as_posix() for path in paths if paths.isdisjoint(path.parents))
+def _paths(repository: Repository, changes: Sequence[Change]) -> tuple[set[Path], set[Path]]:
+    """Those that are written, and those that are deleted."""
+    deleted = {repository.root / change.path for change in changes if not change.mode}
+    return {repository.root / change.path for change in changes} - deleted, deleted
 
 
 def _stage(repository: Repository, changes: Sequence[Change], staging: Path) -> None:

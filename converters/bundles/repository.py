@@ -72,13 +72,10 @@ class Repository:
             1:
         ]:
             names, _, body = section.partition(b"\n")
-            name = names[: len(names) // 2]
-            if name.startswith(b'"'):
-                name = name[1:-1].decode("unicode_escape").encode("latin-1")
             header, marker, rest = (b"\n" + body).partition(b"\n@@ ")
             # After its numbers a hunk's header quotes some line above it, which nothing needs.
             text = re.sub(rb"(?m)^(@@ [^@]* @@).*", rb"\1", b"@@ " + rest.removesuffix(b"\n") + b"\n")
-            found[os.fsdecode(name[2:])] = None if b"\nBinary files " in header else text if marker else b""
+            found[path_in_header(names)] = None if b"\nBinary files " in header else text if marker else b""
         return found
 
     def changed_submodules(self) -> list[str]:
@@ -90,6 +87,14 @@ class Repository:
                 if own.dirty or str(own.head).encode() not in committed:
                     changed.append(path)
         return changed
+
+
+def path_in_header(names: bytes) -> str:
+    """From what follows `diff --git`, which is the same path twice."""
+    name = names[: len(names) // 2]
+    if name.startswith(b'"'):
+        name = name[1:-1].decode("unicode_escape").encode("latin-1")
+    return os.fsdecode(name[2:])
 
 
 def around(folder: str, env: Mapping[str, str]) -> Repository | None:

@@ -5,6 +5,7 @@ renames follow. The old files wait in the staging folder until the end, so going
 """
 
 import hashlib
+import json
 import os
 import shutil
 import signal
@@ -83,7 +84,8 @@ class Transaction:
             for step in steps:
                 if step.before:
                     (self._old / step.path).parent.mkdir(parents=True, exist_ok=True)
-        files.publish(self._journal, [msgspec.json.encode(_Journal(FORMAT, steps))])
+        # The standard library's JSON, since a file's name need not be UTF-8.
+        files.publish(self._journal, [json.dumps(msgspec.to_builtins(_Journal(FORMAT, steps))).encode()])
         self._go_forward(steps)
 
     def recover(self) -> str | None:
@@ -101,13 +103,15 @@ class Transaction:
                 self._go_back(steps)
                 outcome = "It could not be finished, so its changes were taken back."
         self._clear()
-        return outcome and f"An earlier `unpack --apply` in {self._root} was interrupted. {outcome}"
+        return (
+            outcome and f"An earlier `unpack --apply` or `restore` in {self._root} was interrupted. {outcome}"
+        )
 
     def _read_journal(self) -> Sequence[Replacement]:
         if not self._journal.exists():
             return ()
-        with files.reading(self._journal), suppress(msgspec.DecodeError):
-            journal = msgspec.json.decode(self._journal.read_bytes(), type=_Journal)
+        with files.reading(self._journal), suppress(ValueError, msgspec.ValidationError):
+            journal = msgspec.convert(json.loads(self._journal.read_bytes()), _Journal)
             if journal.version <= FORMAT:
                 return journal.replacements
         raise self._stuck(f"{self._journal} is damaged, or is from a newer Segue")
@@ -154,7 +158,7 @@ class Transaction:
 
     def _stuck(self, why: str) -> SegueError:
         return SegueError(
-            f"An `unpack --apply` stopped part-way, and can be neither finished nor taken back: {why}.",
+            f"An `unpack --apply` or a `restore` stopped part-way, and can be neither finished nor taken back: {why}.",
             f"The files that it replaced are in {self._old}. Take what you need, then delete {self._staging}.",
         )
 
@@ -165,7 +169,7 @@ class Transaction:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """So that a run in progress is not taken for an interrupted one."""
-        held = lock(self._lock, _LOCK_PATIENCE, f"applying a bundle in {self._root}")
+        held = lock(self._lock, _LOCK_PATIENCE, f"replacing files in {self._root}")
         with _termination_postponed(), closing(held):
             try:
                 yield

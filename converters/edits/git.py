@@ -54,6 +54,7 @@ class Git:
         # Even `status` runs a clean filter, and filters can only be switched off by name.
         keys = self.run("config", "-z", "--name-only", "--list").split(b"\0")
         filters = {os.fsdecode(key).rpartition(".")[0] for key in keys if key.startswith(b"filter.")}
+        self.filters = {name.removeprefix("filter.") for name in filters}
         off = {"clean": "", "smudge": "", "process": "", "required": "false"}
         settings = _INERT | {f"{name}.{key}": value for name in filters for key, value in off.items()}
         self._env["GIT_CONFIG_COUNT"] = str(len(settings))

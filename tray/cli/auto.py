@@ -1,10 +1,9 @@
-"""`auto` and `report`."""
+"""`auto`."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import get_args
 
 import click
 from msgspec import to_builtins
@@ -12,19 +11,12 @@ from msgspec import to_builtins
 from converters.agents.records import Wanted
 from converters.errors import SegueError
 from converters.support.times import stamp
-from converters.text import one_line
-from tray import words
 from tray.cli import options
-from tray.cli.output import can_ask, print_json, progress, say, tell, warn
+from tray.cli.output import can_ask, print_json, say, tell, warn
 from tray.cli.working import working
 from tray.words import events
 from watcher.core import Core
 from watcher.settings import settings_file, standing_order
-
-if TYPE_CHECKING:
-    from watcher.handoff.report import TaskReport
-
-_NAMED = 8  # files in a task's summary
 
 
 @click.command()
@@ -132,80 +124,3 @@ def _a_watcher_runs() -> bool:
     from watcher.daemon import heartbeat
 
     return heartbeat.of_live_watcher() is not None
-
-
-@click.command()
-@click.option(
-    "--since",
-    metavar="TIME",
-    default="24h",
-    callback=options.parse_moment,
-    help="As 8h or an ISO time; 24h by default.",
-)
-@options.as_json
-def report(since: float, *, as_json: bool) -> None:
-    """Say what became of each task while you were away."""
-    from watcher.handoff import report as reports
-
-    with working() as core:
-        with progress("Reading sessions"):
-            tasks = reports.report(core, since)
-        if as_json:
-            print_json([_as_json(core, task) for task in tasks])
-            return
-        needing = sum(task.needs_person for task in tasks)
-        done = sum(task.status.state == "finished" for task in tasks)
-        counts = f"{words.counted(len(tasks), 'task')}, {done} finished, {needing} waiting for you"
-        say(f"Since {words.clock(since, time.time())}: {counts if tasks else 'no task has changed'}.")
-        for task in tasks:
-            _print_task(core, task)
-
-
-def _need(core: Core, task: "TaskReport") -> str | None:
-    status, name = task.status, core.catalog.name(task.status.label)
-    if not task.needs_person:
-        return None
-    if status.state == "waiting":
-        return f"{name} is waiting for an approval or an answer."
-    if status.state == "ready":
-        return f"It was handed to {name}, which has not started."
-    if status.stalled:
-        return f"{name} has shown no sign of life for a while."
-    return f"It is still stopped: segue resume {status.key}"
-
-
-def _as_json(core: Core, task: "TaskReport") -> dict[str, Any]:
-    return {
-        "task": task.task,
-        "title": task.title or None,
-        "session": core.as_json(task.status),
-        "events": [e.as_json(events.sentence(e, core.catalog), with_title=True) for e in task.entries],
-        "waited_seconds": round(task.waited),
-        "files": task.files,
-        "last_answer": task.last_answer,
-        "needs_you": _need(core, task),
-    }
-
-
-def _print_task(core: Core, task: "TaskReport") -> None:
-    status, now = task.status, time.time()
-    say()
-    heading = (
-        f"{words.project(status)} · {one_line(task.title, 44) or 'untitled'} · {words.short_cause(status)}"
-    )
-    click.secho(heading, bold=True)
-    for entry in task.entries:
-        if entry.kind != "countdown":
-            tell(events.happening(entry, core.catalog), lead=f"  {words.clock(entry.at, now)}  ")
-    if task.waited >= 1:
-        say(f"  Time spent waiting: {words.duration(task.waited)}")
-    if task.files:
-        more = [f"{len(task.files) - _NAMED} more"] if len(task.files) > _NAMED else []
-        tell(
-            ", ".join([*(one_line(path, 60) for path in task.files[:_NAMED]), *more]),
-            lead="  Files changed: ",
-        )
-    if task.last_answer:
-        tell(one_line(task.last_answer, 300), lead="  Last answer: ")
-    if need := _need(core, task):
-        say(f"  Needs you. {need}" if len(need) < 66 else f"  Needs you.\n  {need}")

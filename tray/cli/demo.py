@@ -11,10 +11,12 @@ from pathlib import Path
 
 import click
 
-from converters.agents import DEMO, write_demo_session
+from converters.agents import DEMO, go_on_in_demo, write_demo_session
 from converters.errors import SegueError
-from converters.support import files
+from converters.support import files, programs
 from tray.cli.output import say, tell
+from tray.cli.report import print_report
+from tray.cli.review import as_patch, show_plan
 from tray.desktop.environment import has_desktop, own_command
 from tray.words import events
 from watcher.core import Core
@@ -23,6 +25,8 @@ from watcher.daemon.events import Events
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.handoff import conversations
+from watcher.handoff.report import report
+from watcher.handoff.review import of_task
 from watcher.handoff.steps import Command
 from watcher.home import paths
 from watcher.home.journal import Entry
@@ -42,7 +46,7 @@ _KEPT = (
     "COMSPEC",
 )
 _KEPT_WHOLE = ("XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP", "SSH_CONNECTION")
-_PATIENCE = 30
+_PATIENCE, _NIGHT = 30, 8 * 3600  # seconds
 
 
 class _Onlooker(Listener):
@@ -83,10 +87,9 @@ def demo(*, no_tray: bool, stand_in: str | None) -> None:
         click.pause("A real agent would now carry on. Press any key to close.")
         return
     with _throwaway_home() as project:
-        env = dict(os.environ, PATH="")  # so that no real agent can be started
-        _in_text(env, project)
+        _in_text(dict(os.environ), project)
         if has_desktop() and not no_tray:
-            _in_tray(env, project)
+            _in_tray(dict(os.environ, PATH=""), project)  # so that no real agent can be started
     say("\nThat home is gone again. Run `segue` to watch your own sessions.")
 
 
@@ -109,7 +112,9 @@ def _throwaway_home() -> Iterator[Path]:
 
 
 def _in_text(env: dict[str, str], project: Path) -> None:
-    order = f'[auto]\nto = ["{DEMO[1]}"]\ngrace_seconds = 2\n'
+    has_git = programs.which("git", env) is not None
+    (project / "notes.txt").write_text("Ask whether greet() should take a title.\n", encoding="utf-8")
+    order = f'checkpoints = {json.dumps(has_git)}\n[auto]\nto = ["{DEMO[1]}"]\ngrace_seconds = 2\n'
     program = json.dumps([*own_command(), "--version"], ensure_ascii=False)  # so that it counts as installed
     files.publish(paths.settings_file(), [f"{order}[agents.{DEMO[1]}]\ncommand = {program}\n".encode()])
     with Core(env) as core:
@@ -128,6 +133,26 @@ def _in_text(env: dict[str, str], project: Path) -> None:
         say("4. The last message is the handshake:\n")
         for line in handoff.handshake.splitlines():
             tell(line)
+        if has_git:
+            go_on_in_demo(core.find(handoff.target.key).ref, project)
+            _in_the_morning(env, handoff.target.key, target)
+
+
+def _in_the_morning(env: dict[str, str], session: str, target: str) -> None:
+    say()
+    tell(f"A stand-in for {target} goes on, and deletes your notes. In the morning: segue report", lead="5. ")
+    with Core(env) as core:
+        since = time.time() - _NIGHT
+        print_report(core, report(core, since), since, [])
+        review = of_task(core, core.find(session))
+        first = review.latest_handoff()
+        say("\n6. You see what it did: segue diff last\n")
+        say("".join(as_patch(core, review, first, list(review.stretches(first)), stat=False, mask=True)))
+        say("7. And you take a part of it back: segue restore last notes.txt\n")
+        planned = review.restoration(first, frozenset(["notes.txt"]))
+        show_plan(core, first, planned, every_file=True)
+        review.restore(planned)
+        say(f"It says again: {(review.root / 'notes.txt').read_text(encoding='utf-8').strip()}")
 
 
 def _watch(env: dict[str, str], core: Core, project: Path) -> None:
@@ -153,12 +178,11 @@ def _in_tray(env: dict[str, str], project: Path) -> None:
     with Core(env) as core:
         write_demo_session(core.catalog.store(DEMO[0]), project)
     command = json.dumps([*own_command(), "demo", "--stand-in", "{prompt}"], ensure_ascii=False)
-    stand_in = f'[agents.demo]\nname = "a stand-in"\ncommand = {command}\n'
+    stand_in = f'checkpoints = false\n[agents.demo]\nname = "a stand-in"\ncommand = {command}\n'
     files.publish(paths.settings_file(), [stand_in.encode()], overwrite=True)
     say()
     tell(
         "Without a standing order, the tray asks you. Click Resume; choose Quit, or press Ctrl-C, to end.",
-        lead="5. ",
     )
     app = App(env, demo=True)
     stop_on_signals(app.quit)

@@ -104,6 +104,6 @@ def _show(outcome: _Outcome, *, complete: bool) -> None:
     )
     if outcome.kept:
         say()
-        tell("Segue's settings, records and saved patches stay too. Delete them if you wish:")
+        tell("Segue's settings, records, checkpoints and saved patches stay too. Delete them if you wish:")
         for folder in outcome.kept:
             say(f"  {folder}")

@@ -11,6 +11,7 @@ from . import wsl
 from .environment import leave_bundle
 from .subprocesses import spawn
 
+_IN_WINDOWS = {".html": "rundll32.exe"}  # from WSL
 _OPENING = 2  # seconds; an opener that is still running then has found a program
 
 
@@ -27,7 +28,7 @@ def copy_text(text: str) -> bool:
 
 
 def open_file(path: Path) -> None:
-    """Open a text file, or a folder, as a double click would."""
+    """Open a text file, a page or a folder, as a double click would."""
     name = str(path.absolute())
     if sys.platform == "win32":
         from os import startfile
@@ -38,8 +39,13 @@ def open_file(path: Path) -> None:
         openers = [["notepad.exe"]]
     elif sys.platform == "darwin":
         openers = [["open"], ["open", "-t"]]
-    elif wsl.is_inside() and (notepad := wsl.program("notepad.exe")) and path.is_file():
-        openers, name = [[notepad]], wsl.windows_path(path)
+    elif (
+        wsl.is_inside()
+        and (program := wsl.program(_IN_WINDOWS.get(path.suffix, "notepad.exe")))
+        and path.is_file()
+    ):
+        handler = ["url.dll,FileProtocolHandler"] * (path.suffix in _IN_WINDOWS)
+        openers, name = [[program, *handler]], wsl.windows_path(path)
     else:
         openers = [["xdg-open"], ["gio", "open"]]
     if not (path.exists() and any(_opened([*opener, name]) for opener in openers)):

@@ -71,6 +71,15 @@ class Pane(Struct, frozen=True):
         pane, _, value = said.partition(" ")
         return value if pane == self.id else None
 
+    def select(self) -> None:
+        self.server.ask("select-window", "-t", self.id, ";", "select-pane", "-t", self.id)
+
+    @property
+    def attaching(self) -> tuple[str, ...]:
+        """The command that shows it in a terminal."""
+        chosen = ("-S", self.server.socket) if self.server.socket else ()
+        return self.server.program, *chosen, "attach-session", "-t", self.session
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """While its agent is stopped, since a pane with no shell would close with it."""

@@ -179,7 +179,7 @@ class App(Listener):
         stores = {status.label: status.ref.store for status in view.statuses}.values()
         windows = quota.windows(view.catalog, stores, view.statuses, view.now)
         used = [(label, window.name, window.used_percent) for label in windows for window in windows[label]]
-        held_up = [*(status.key for status in offers.waiting), *offers.unstarted]
+        held_up = [*(status.key for status in offers.waiting), *offers.unstarted, len(offers.doubtful)]
         pressing = [
             (s.key, s.signature, s.may_wake)
             for s in view.statuses

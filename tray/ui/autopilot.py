@@ -68,13 +68,14 @@ class Notices:
             elif entry.kind in (*_TITLES, "deferred"):
                 counting.pop(entry.session, None)
                 if entry.kind in _TITLES and entry.unattended:
-                    by_title.setdefault(_TITLES[entry.kind], []).append(entry)
+                    is_doubtful = entry.kind == "finished" and entry.reason
+                    by_title.setdefault(_TITLES["gave-up" if is_doubtful else entry.kind], []).append(entry)
         self._count(counting, view)
         for title, told in by_title.items():
             body = "\n".join(events.sentence(entry, view.catalog) for entry in told)
-            self._notifier.show(
-                Notice(f"auto:{told[0].task}", title, body, trouble=told[0].kind == "gave-up")
-            )
+            trouble, has_ended = title == _TITLES["gave-up"], told[0].kind in ("finished", "gave-up")
+            page = self._clicks.action("page", self._clicks.last_night) if has_ended else None
+            self._notifier.show(Notice(f"auto:{told[0].task}", title, body, on_click=page, trouble=trouble))
 
     def review(self, view: View) -> None:
         """Takes a countdown down once it is cancelled, or its session has gone on by itself."""

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from converters.errors import SegueError
-from tray import launchers, words
+from tray import launchers, opening, words
 from tray.desktop import autostart
 from tray.desktop.clipboard_and_files import copy_text, open_file
 from tray.desktop.environment import own_command
@@ -215,6 +215,25 @@ class Clicks:
 
     def preview(self, shown: Status, to: str) -> None:
         self._run_segue("resume", "--to", to, "--latest", "--dry-run", "--wait", "--", shown.key)
+
+    def last_night(self) -> None:
+        from tray import page
+
+        with Core(self._env) as core:
+            open_file(page.write(core, time.time() - 86400))
+
+    def open_task(self, shown: Status) -> None:
+        with Core(self._env) as core:
+            status = opening.newest(core, shown)
+            if (pane := opening.live_pane(core, status)) is None:
+                self._report(
+                    core, reopen(core, status, opening.TERMS, NextTerminal(core, None)), status, status.label
+                )
+                return
+            pane.select()
+            if not pane.server.ask("list-clients", "-t", pane.session):
+                command = Command(argv=pane.attaching, cwd=str(paths.state_folder()), env={"TMUX": None})
+                launchers.NewTerminal(core.settings).start(command)
 
     def find_session(self) -> None:
         self._run_segue("resume")

@@ -43,6 +43,7 @@ def entries(offers: Offers, *, at_login: bool | None, leave: Callable[[], None])
         list(_accounts(offers)),
         [
             *lists,
+            MenuItem("night", "Last night…", offers.clicks.action("page", offers.clicks.last_night)),
             MenuItem("find", "Find a session…", offers.clicks.action("find", offers.clicks.find_session)),
         ],
         [
@@ -72,6 +73,9 @@ def _held_up(offers: Offers) -> Iterator[MenuItem]:
         lines = [_note(f"why{number}/{one.mark}", line) for number, line in enumerate(textwrap.wrap(why, 56))]
         dismiss = MenuItem(f"dismiss/{one.mark}", *offers.dismiss(one))
         yield MenuItem(f"unstarted/{one.mark}", offers.not_started(one), children=(*lines, dismiss))
+    for status in offers.doubtful[:_LISTED]:
+        steps = _entry(status, "open", offers.open(status)), _entry(status, "dismiss", offers.dismiss(status))
+        yield MenuItem(f"doubt/{status.mark}", offers.doubt(status), children=steps)
 
 
 def _wishes(offers: Offers) -> Iterator[MenuItem]:

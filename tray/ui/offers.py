@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tray import words
 from tray.ui.clicks import Clicks
-from tray.words import figures
+from tray.words import events, figures
 from watcher.daemon import held_up
 from watcher.daemon.alerts import calls_for_attention
 from watcher.daemon.held_up import Unstarted
@@ -55,6 +55,26 @@ class Offers:
     def unstarted(self) -> list[Unstarted]:
         return held_up.unstarted(self.view, self.mutes)
 
+    @cached_property
+    def doubtful(self) -> list[Status]:
+        """Those that have finished, and need the person all the same."""
+        view = self.view
+        return [
+            status
+            for status in self.statuses
+            if status.mark in view.doubts
+            and self.mutes.hushed_until(status) <= view.now
+            and not view.lineage.handed_on(status)
+        ]
+
+    def doubt(self, status: Status) -> str:
+        return f"{words.project(status)} · {events.DOUBTS.get(self.view.doubts[status.mark], 'needs you')}"
+
+    def open(self, status: Status) -> Offer:
+        return f"Open in {self.name(status.label)}", self.clicks.action(
+            status.key, self.clicks.open_task, status
+        )
+
     def targets(self, status: Status) -> list[Target]:
         return targets.for_source(self.ranked, status)
 
@@ -62,8 +82,12 @@ class Offers:
         return f"{words.project(status)} · {self.name(status.label)} · {words.cause(status)}"
 
     def held_up(self) -> list[str]:
-        """A summary of each session that has long awaited the person, and each launch that never started."""
-        return [*map(self.summary, self.waiting), *map(self.not_started, self.unstarted)]
+        """A summary of each task that needs the person, and was not interrupted."""
+        return [
+            *map(self.summary, self.waiting),
+            *map(self.not_started, self.unstarted),
+            *map(self.doubt, self.doubtful),
+        ]
 
     def not_started(self, one: Unstarted) -> str:
         return f"{words.folder_name(one.cwd)} · {self.name(one.label)} · has not started"

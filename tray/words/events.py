@@ -36,6 +36,13 @@ _ALLOWED = {
     "edit": "may change and delete files without asking, in Claude Code and Codex by commands such as `rm -rf` too",
     "all": "may do anything without asking",
 }
+DOUBTS = {
+    "lost-work": "uncommitted work is gone",
+    "placeholder": "a secret's placeholder is in a file",
+    "tests-failed": "its last test run failed",
+    "goal-unmet": "its goal is not met",
+    "question": "it asks a question",
+}
 WAITS = {
     "guessed-reset": "{to} does not say when its limit resets. It will be tried again {until}.",
     "retry": "The error may pass, so {to} will be tried again {until}.",
@@ -56,7 +63,7 @@ def sentence(entry: Entry, catalog: Catalog) -> str:
     return f"{words.folder_name(entry.cwd)}: {happening(entry, catalog)}"
 
 
-def happening(entry: Entry, catalog: Catalog) -> str:  # noqa: C901 (one case for each kind)
+def happening(entry: Entry, catalog: Catalog, *, with_doubt: bool = True) -> str:  # noqa: C901 (one case for each kind)
     agent, to = catalog.name(entry.agent), catalog.name(entry.to) if entry.to else ""
     until = words.at(entry.until, time.time()) if entry.until else ""
     unkept = f" {to} is not held to {entry.detail}." if entry.detail else ""
@@ -85,6 +92,8 @@ def happening(entry: Entry, catalog: Catalog) -> str:  # noqa: C901 (one case fo
             return f"{agent} has quota again."
         case "waiting":
             return f"{agent} is waiting for you."
+        case "finished" if with_doubt and entry.reason in DOUBTS:
+            return f"{agent} ended its turn, and needs you: {DOUBTS[entry.reason]}."
         case "finished":
             return f"{agent} finished."
         case "gave-up":

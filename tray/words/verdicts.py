@@ -66,12 +66,14 @@ def problem(refusal: Refusal, catalog: Catalog) -> str:  # noqa: C901 (one case 
             return f"{name(label)} cannot {how if allow == 'own' else f'run at the level `{allow}`'}. {why}"
         case refusals.NotTrusted(label, folder):
             return f"{name(label)} has not been told to trust {one_line(folder, 300)}."
+        case refusals.NoCheckpoint():
+            return refusal.why
         case refusals.NotCutOff():
             return "That session was not cut off, so a headless agent would have nothing to do."
     assert_never(refusal)
 
 
-def advice(refusal: Refusal) -> str:
+def advice(refusal: Refusal) -> str:  # noqa: C901 (one case for each kind)
     """What the person can do without an option."""
     match refusal:
         case refusals.SourceAtWork():
@@ -98,6 +100,8 @@ def advice(refusal: Refusal) -> str:
             return "Choose another agent, or another level."
         case refusals.NotTrusted():
             return "Start it there once, and answer its question."
+        case refusals.NoCheckpoint(cause):
+            return f"{cause.advice} Or set `checkpoints = false`, to go on with no way back.".lstrip()
         case refusals.NotCutOff():
             return "Continue it in a terminal."
     assert_never(refusal)
@@ -110,7 +114,7 @@ def advice_with_options(refusal: Refusal) -> str:
         case refusals.SuccessorAtWork():
             return "Go to its terminal, or use --latest --stop-source, --worktree or --force."
         case refusals.AlreadyOpen():
-            return "Go to its terminal, or use --force."
+            return "`segue open` takes you to it, and --force makes a second copy."
         case refusals.NoFolder(None):
             return "Name one with --cwd."
         case refusals.NoFolder(given=False):

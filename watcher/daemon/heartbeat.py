@@ -1,16 +1,20 @@
 """How other Segue processes learn how the leading watcher is."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from converters.errors import SegueError
 from converters.support import files, jsonl, processes
 from watcher.home import paths, wakeup
 
+EVERY = 600  # seconds, so that a watcher which dies shows about when
+_SPANS = 50
 _EVENT_PATIENCE = 1.5  # seconds
 
 
@@ -24,6 +28,7 @@ class Heartbeat(Struct, frozen=True):
     last_event_at: float | None
     last_error: str
     trouble: str = ""  # what keeps it from saving its records just now
+    spans: list[tuple[float, float]] = []  # in which a watcher has led, the latest last
 
 
 def _heartbeat_file() -> Path:
@@ -31,6 +36,11 @@ def _heartbeat_file() -> Path:
 
 
 def beat(heartbeat: Heartbeat) -> None:
+    before, start = last(), heartbeat.at
+    spans = before.spans[-_SPANS:] if before else []
+    if spans and before and (before.pid, before.identity) == (heartbeat.pid, heartbeat.identity):
+        start = spans.pop()[0]
+    heartbeat = replace(heartbeat, spans=[*spans, (start, heartbeat.at)])
     with suppress(SegueError):
         files.publish(_heartbeat_file(), [msgspec.json.encode(heartbeat)], overwrite=True)
 
@@ -42,6 +52,16 @@ def last() -> Heartbeat | None:
 def of_live_watcher() -> Heartbeat | None:
     found = last()
     return found if found and processes.identity(found.pid) == found.identity else None
+
+
+def gaps(since: float, moments: Sequence[float]) -> list[tuple[float, float]]:
+    """The times with no watcher that hold one of the moments, or that last until now."""
+    found, now, is_alive = last(), time.time(), of_live_watcher() is not None
+    spans = found.spans if found else []
+    starts = [since, *(max(end, since) for _, end in spans)]
+    ends = [*(start for start, _ in spans), *[now] * (not is_alive)]
+    between = zip(starts, ends, strict=False)
+    return [(a, b) for a, b in between if b == now or any(a < moment < b for moment in moments)]
 
 
 def ask(seconds: float = 5) -> tuple[Heartbeat | None, bool]:

@@ -1,11 +1,13 @@
 """The watcher's copy of the records. It goes on from memory while the file cannot be used, and says so."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from converters.errors import SegueError
 from watcher.handoff.lineage import Lineage, link_seeded
+from watcher.home import journal
 from watcher.home.records import DamagedRecordsError, Records, Remembered
 from watcher.settings.catalog import Catalog
 
@@ -16,7 +18,8 @@ class HeldRecords:
     def __init__(self) -> None:
         self.lineage = Lineage(())
         self.remembered = Remembered()
-        self.version = 0  # rises whenever either of those is read again
+        self.doubts: dict[str, str] = {}
+        self.version = 0  # rises whenever any of those is read again
         self.trouble: SegueError | None = None  # while it lasts
         self._records = Records()
         self._unsaved = Remembered()
@@ -49,6 +52,8 @@ class HeldRecords:
                 self._unsaved = Remembered().update(self.remembered, read, self._unsaved)
             self.lineage = Lineage(link_seeded(self._records, catalog))
             self.remembered = read.update(self._unsaved)
+            lately = journal.entries(since=time.time() - 86400, kind="finished")
+            self.doubts = {entry.mark: entry.reason for entry in lately if entry.reason}
             self.version += 1
             self._stale = False
 

@@ -23,6 +23,7 @@ class View(Struct, frozen=True):
     leads: bool  # only the watcher that leads may notify or act
     trouble: SegueError | None  # what keeps the watcher from saving its records, or from looking at all
     remember: Callable[[Remembered], None]  # changes `remembered` at once, and the records when it can
+    doubts: dict[str, str] = {}  # the gravest about each turn that has lately finished, by its mark
 
 
 class Listener:

@@ -68,7 +68,7 @@ class Service:
         self._stores: list[Store] = []
         self._folders: dict[Path, tuple[list[Store], bool]] = {}
         self._changes: list[Status] = []
-        self._scan_due = self._discovery_due = self._leadership_due = self._skew = 0.0
+        self._scan_due = self._discovery_due = self._leadership_due = self._beat_due = self._skew = 0.0
         self._last_event_at: float | None = None
         self._reported = ("", "")
         self._mistake: SegueError | None = None  # in the settings
@@ -128,6 +128,7 @@ class Service:
 
     def close(self) -> None:
         self._each(lambda listener: listener.finish())
+        self._beat(by_event=False)
         self._leadership.close()
         self._edit_hashes.close()
         self._observer.close()
@@ -144,7 +145,7 @@ class Service:
             self._failed(error)
         wait = self._publish()
         self._records.save(self._tracker.catalog)
-        if self._poked or by_event or self._reported != self._condition():
+        if self._poked or by_event or self._reported != self._condition() or time.time() > self._beat_due:
             self._beat(by_event=by_event)
         return _TICK if self._failure else wait
 
@@ -209,6 +210,7 @@ class Service:
             leads=self._leadership.leads,
             trouble=records.trouble or self._failure,
             remember=records.remember,
+            doubts=records.doubts,
         )
         wishes = self._each(lambda listener: listener.review(view))
         self._unreviewed = view.now, view.now + min([_idle_for(view), *filter(None, wishes)])
@@ -306,6 +308,7 @@ class Service:
 
     def _beat(self, *, by_event: bool) -> None:
         self._reported, self._poked = self._condition(), False
+        self._beat_due = time.time() + heartbeat.EVERY
         if not self._leadership.leads:
             return
         heartbeat.beat(

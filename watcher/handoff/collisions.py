@@ -26,6 +26,12 @@ def stops(source: Status, terms: Terms) -> bool:
     return source.stoppable and (terms.consent.stop_source or (terms.consent.stop_idle and not source.active))
 
 
+def is_second_copy(source: Status, terms: Terms, cwd: str) -> bool:
+    """Of a session that is open, in the same agent and the same folder."""
+    meant = terms.consent.force or terms.worktree or stops(source, terms) or cwd != source.cwd
+    return terms.to == source.label and not meant
+
+
 def refusal(situation: Situation, terms: Terms) -> Refusal | None:
     source, repeat = situation.source, situation.repeat
     if terms.dry_run:

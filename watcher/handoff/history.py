@@ -86,8 +86,16 @@ def whole_history(ref: Ref, catalog: Catalog, lineage: Lineage, keep: int | None
     history = chain.pop()
     while chain:
         handoff = handoffs.pop()
-        history = join(relocate(history, handoff.cwd), handoff.source.point, chain.pop())
+        later, goal = chain.pop(), history.pending.goal
+        history = join(relocate(history, handoff.cwd), handoff.source.point, later)
+        if goal and not later.pending.goal and not _has_spoken_in(later):
+            history = replace(history, pending=replace(history.pending, goal=goal))
     return history
+
+
+def _has_spoken_in(successor: Session) -> bool:
+    messages = successor.earlier + successor.messages
+    return any(message.is_prompt for message in messages[taken_over_at(messages) or 0 :])
 
 
 def task_masker(ref: Ref, catalog: Catalog, lineage: Lineage) -> Masker:

@@ -48,6 +48,7 @@ from watcher.sessions.quota import limits
 from watcher.sessions.state import Status, judge
 
 _SMALLER = "This task has overflowed the window of {}'s model before, so Segue carries less of it."
+_COPY = "This makes a second copy of a session that {} may still have open. `segue open` takes you to that."
 _TINY = (
     "{}'s model has a window of {:,} tokens, which its own prompt nearly fills. Give the model a larger one."
 )
@@ -109,6 +110,10 @@ def _plan_for(
     found += [cautions.NotHeld(store.label, unkept)] if unkept else []
     if (owner := source.owner or context.owner(source)) and owner.host:
         found.append(cautions.LeavesHost(owner.host, store.label))
+    elif owner and collisions.is_second_copy(replace(source, owner=owner), terms, cwd):
+        if owner.sole and source.state == "finished" and terms.start.wanted and not terms.dry_run:
+            return refusals.AlreadyOpen(source.label)
+        found.append(cautions.Remark(_COPY.format(request.target.name)))
     if not situation.repeat and request.budget < budgets.wanted(context, store, request.model, terms):
         found.append(cautions.Remark(_SMALLER.format(request.target.name)))
     if 0 < request.model.window < request.target.own_prompt + 2 * budgets.LEAST:
@@ -134,7 +139,7 @@ def _plan_for(
 
 def wants_prompt(context: Context, terms: Terms, *, planning: bool) -> bool:
     """Of work that was cut off."""
-    return terms.must_start or (context.settings.first_prompt and not planning)
+    return terms.must_start or (context.settings.first_prompt and not planning and not terms.start.waits)
 
 
 def with_owner(context: Context, source: Status, terms: Terms) -> Status:

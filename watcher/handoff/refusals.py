@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from converters.agents.contract import Allow
+from converters.errors import SegueError
 from watcher.handoff.targets import Target
 from watcher.sessions.state import Status
 
@@ -100,6 +101,16 @@ class NotTrusted(Struct, frozen=True):
     folder: str
 
 
+class NoCheckpoint(Struct, frozen=True):
+    """What another agent did with nobody there could not be taken back."""
+
+    cause: SegueError
+
+    @property
+    def why(self) -> str:
+        return f"No checkpoint can be taken. {self.cause.problem}"
+
+
 class NotCutOff(Struct, frozen=True):
     """A headless target needs a prompt, and only work that was cut off gets one."""
 
@@ -122,6 +133,7 @@ Refusal = (
     | NoQuota
     | CannotHonour
     | NotTrusted
+    | NoCheckpoint
     | NotCutOff
 )
 Overtaken = MovedOn | Withdrawn | AlreadyOpen | AlreadyHandedOn  # somebody was quicker
@@ -129,4 +141,4 @@ Overtaken = MovedOn | Withdrawn | AlreadyOpen | AlreadyHandedOn  # somebody was 
 
 def is_of_target(refusal: Refusal) -> bool:
     """Whether another target may do. Any other refusal is of the source or its task, and holds for them all."""
-    return isinstance(refusal, CannotHonour | NotTrusted)
+    return isinstance(refusal, CannotHonour | NotTrusted | NoCheckpoint)

@@ -2,17 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from converters import pipeline
-from converters.edits.ledger import ledger
-from converters.errors import SegueError
-from converters.support.paths import inside
-from watcher.handoff import conversations
+from watcher.handoff import outcome
 from watcher.handoff.context import Context
-from watcher.handoff.history import whole_history
+from watcher.handoff.outcome import Doubt, Outcome
 from watcher.home import journal, kept_environments, runs
 from watcher.home.journal import Entry
 from watcher.sessions.listing import Filter
@@ -22,27 +19,41 @@ from watcher.settings import standing_order
 _OVERDUE = 600  # seconds after the end of a wait from which nobody is going to act on it
 
 
+Need = Doubt | Literal["waiting", "not-started", "stalled", "stopped"]
+
+
 class TaskReport(Struct, frozen=True):
     task: str
     status: Status  # of its newest session
     title: str
     entries: list[Entry]
     waited: float  # seconds for which no agent was at work on it
-    files: list[str]
-    last_answer: str | None
+    outcome: Outcome
     planned: bool  # Segue is waiting to continue it
 
     @property
+    def needs(self) -> list[Need]:
+        status = self.status
+        holds: dict[Need, bool] = {
+            "waiting": status.state == "waiting",
+            "not-started": status.state == "ready",
+            "stalled": status.stalled,
+            "stopped": status.state == "interrupted" and not self.planned,
+        }
+        return [*self.outcome.doubts(status), *(need for need in holds if holds[need])]
+
+    @property
     def needs_person(self) -> bool:
-        state = self.status.state
+        return bool(self.needs)
+
+    @property
+    def is_worth_telling(self) -> bool:
         return (
-            state in ("waiting", "ready")
-            or (state == "interrupted" and not self.planned)
-            or self.status.stalled
+            self.needs_person or self.planned or any(e.kind in ("handoff", "resumed") for e in self.entries)
         )
 
 
-def report(context: Context, since: float) -> list[TaskReport]:
+def report(context: Context, since: float, *, mask: bool | None = None) -> list[TaskReport]:
     """Those that need the person come first."""
     newest, now = context.sessions(Filter(everything=True, since=since), by_task=True), time.time()
     by_task: dict[str, list[Entry]] = {}
@@ -63,12 +74,12 @@ def report(context: Context, since: float) -> list[TaskReport]:
             stop = journal.about(status, "interrupted", task, status.updated_at)
             entries.append(replace(stop, until=status.resets_at))
         title = next((entry.title for entry in entries if entry.title), status.glance.title)
-        files, answer = _work_done(context, status, since)
+        done = outcome.of(context, status, since, mask=mask)
         planned = _is_put_off(entries, status, now) and (
             runs.is_supervised(status) or (is_on and not mutes.hushed_until(status))
         )
         waited = _waited(entries, status, now)
-        found.append(TaskReport(task, status, title, entries, waited, files, answer, planned))
+        found.append(TaskReport(task, status, title, entries, waited, done, planned))
     return sorted(found, key=lambda one: (not one.needs_person, -one.status.updated_at))
 
 
@@ -105,16 +116,3 @@ def _waited(entries: Sequence[Entry], status: Status, now: float) -> float:
 def _woke_after(stop: Entry | None, working_by: float) -> float:
     """For a session that went on without Segue. Only a reset tells when that was."""
     return stop.until - stop.at if stop and stop.until and stop.at < stop.until <= working_by else 0
-
-
-def _work_done(context: Context, status: Status, since: float) -> tuple[list[str], str | None]:
-    try:
-        session = whole_history(status.ref, context.catalog, context.lineage, pipeline.keep_for(0))
-    except SegueError as error:
-        context.warn(str(error))
-        return [], None
-    edits = [e for e in ledger(session) if e.outcome == "applied" and (e.at or since) >= since]
-    files = list(dict.fromkeys(inside(edit.path, session.cwd) or edit.path for edit in edits))
-    replies = (message.text for message in reversed(session.messages) if message.role == "assistant")
-    answer = next(filter(None, replies), None)
-    return files, answer and conversations.masked(context, status, answer)

@@ -45,6 +45,7 @@ class Start(Struct, frozen=True, kw_only=True):
     wanted: bool = True  # the caller will start it, so it must be installed
     allow: Wanted = "own"  # a task in plan mode gets no more than `read`
     headless: bool = False  # it does one turn with no interface, and ends
+    waits: bool = False  # it is only opened, and told nothing
 
 
 class Terms(Struct, frozen=True, kw_only=True):

@@ -137,15 +137,15 @@ def add(entry: Entry) -> bool:
 
 
 def numbered(
-    *, after: int = 0, since: float = 0, task: str | None = None, inner: bool = False
+    *, after: int = 0, since: float = 0, task: str | None = None, kind: str = "", inner: bool = False
 ) -> list[tuple[int, Entry]]:
     """Oldest first. One that cannot be read, as a later Segue's, is passed over."""
     found = []
-    for number, text in Records().journal(after, since, task):
+    for number, text in Records().journal(after, since, task, kind):
         with suppress(msgspec.DecodeError, TypeError):
             found.append((number, _ENTRY.decode(text)))
     return [(number, entry) for number, entry in found if inner or entry.kind not in INNER]
 
 
-def entries(*, since: float = 0, task: str | None = None, inner: bool = False) -> list[Entry]:
-    return [entry for _, entry in numbered(since=since, task=task, inner=inner)]
+def entries(*, since: float = 0, task: str | None = None, kind: str = "", inner: bool = False) -> list[Entry]:
+    return [entry for _, entry in numbered(since=since, task=task, kind=kind, inner=inner)]

@@ -35,6 +35,10 @@ def hooks_folder() -> Path:
     return data_folder() / "hooks"
 
 
+def checkpoints_folder() -> Path:
+    return data_folder() / "checkpoints"
+
+
 def index_file() -> Path:
     return _FOLDERS.user_cache_path / "index.sqlite"
 

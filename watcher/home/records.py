@@ -271,9 +271,9 @@ class Records:
             statement = "INSERT OR IGNORE INTO journal (name, at, task, entry) VALUES (?, ?, ?, ?)"
             return db.execute(statement, (name, at, task, entry)).rowcount == 1
 
-    def journal(self, after: int, since: float, task: str | None) -> list[tuple[int, str]]:
+    def journal(self, after: int, since: float, task: str | None, kind: str = "") -> list[tuple[int, str]]:
         query = "SELECT number, entry FROM journal WHERE number > ? AND at >= ? AND task = coalesce(?, task)"
-        return self._rows(f"{query} ORDER BY number", after, since, task)
+        return self._rows(f"{query} AND name GLOB ? ORDER BY number", after, since, task, f"{kind}*")
 
     def tidy(self) -> None:
         from watcher.home import migration

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from converters.agents.launching import reporting
 from converters.errors import SegueError
 from watcher.core import Core
-from watcher.handoff import conversations, refusals
+from watcher.handoff import conversations, outcome, refusals
 from watcher.handoff.plan import has_moved_on
 from watcher.handoff.steps import Command, Placement
 from watcher.handoff.undo import undo
@@ -279,7 +279,10 @@ class Supervisor:
                 entry = journal.about(
                     event.status, event.kind, core.lineage.task(event.status.key), time.time()
                 )
-                journal.add(replace(entry, reason=event.reason, detail=event.detail, unattended=True))
+                doubt = outcome.at_turn_end(core, event.status)
+                journal.add(
+                    replace(entry, reason=event.reason or doubt, detail=event.detail, unattended=True)
+                )
 
     # As the driver
 

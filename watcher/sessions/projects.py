@@ -22,10 +22,13 @@ def work_tree(folder: str | None) -> Path | None:
     return root
 
 
-def _shared_git_folder(root: Path) -> Path:
+def git_folder(root: Path) -> Path:
+    return root / (_line(root / ".git").removeprefix("gitdir:").strip() or ".git")
+
+
+def shared_git_folder(root: Path) -> Path:
     """The `.git` that all of a repository's worktrees have in common."""
-    pointer = _line(root / ".git").removeprefix("gitdir:").strip()
-    own = root / (pointer or ".git")
+    own = git_folder(root)
     return Path(os.path.realpath(own / _line(own / "commondir")))
 
 
@@ -38,7 +41,7 @@ def repository_of_worktree(folder: str | None) -> str | None:
     root = work_tree(folder)
     if root is None:
         return None
-    shared = _shared_git_folder(root)
+    shared = shared_git_folder(root)
     if root.resolve() not in _linked_worktrees(shared):
         return None
     return str(shared.parent if shared.name.startswith(".") else shared).removesuffix(".git")
@@ -56,7 +59,7 @@ class Project:
         self.folder = folder
         self._roots: list[Path] = []
         if root := work_tree(folder):
-            shared = _shared_git_folder(root)
+            shared = shared_git_folder(root)
             self._roots = [root, *_linked_worktrees(shared)]
             if shared.name == ".git":
                 self._roots.append(shared.parent)

@@ -69,6 +69,7 @@ class Settings(_Table, frozen=True):
     mask_secrets: bool = True
     carry_instructions: bool = True
     with_mcp: bool = False
+    checkpoints: bool = True
     budget: Budget | None = None
     notifications: Notifications = Notifications()
     ignore: Ignore = Ignore()

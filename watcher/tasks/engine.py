@@ -15,8 +15,8 @@ from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes
 from watcher.core import Core
-from watcher.handoff import conversations, permissions, refusals, stop
-from watcher.handoff.carry import Carried, carry, reopen
+from watcher.handoff import checkpointing, conversations, permissions, refusals, stop
+from watcher.handoff.carry import Carried, carry, needs_checkpoint, reopen
 from watcher.handoff.cautions import NotHeld
 from watcher.handoff.plan import has_moved_on, plan
 from watcher.handoff.refusals import Refusal
@@ -211,7 +211,9 @@ class _Acting(Witness):
                 return _SOON  # the next look will show what has happened
             reason = re.sub(r"(?<!^)(?=[A-Z])", "-", type(refusal).__name__).lower()
             if refusals.is_of_target(refusal):
-                detail = refusal.why if isinstance(refusal, refusals.CannotHonour) else ""
+                detail = (
+                    refusal.why if isinstance(refusal, refusals.CannotHonour | refusals.NoCheckpoint) else ""
+                )
                 self._note("failed", refusal, to=to, reason=reason, detail=detail)
             else:
                 self._note("gave-up", refusal, reason=reason)
@@ -238,7 +240,10 @@ class _Acting(Witness):
             permit = permissions.permit(self._core, status, status.ref.store, status.cwd or "", terms)
             return None if isinstance(permit, permissions.Permit) else permit
         planned = plan(self._core, status, terms)
-        return None if isinstance(planned, Plan) else planned
+        if not isinstance(planned, Plan):
+            return planned
+        problem = needs_checkpoint(status, terms) and checkpointing.obstacle(self._core, planned.handoff.cwd)
+        return refusals.NoCheckpoint(problem) if problem else None
 
     def _hand_off(self, to: str, host: Host) -> Refusal | None:
         planned = plan(self._core, self._status, self._terms(to, host))

@@ -14,6 +14,7 @@ from converters.agents.claude.speakers import COMMAND_TAGS, RESUMED, WORDINGS, t
 from converters.agents.claude.tools import EDITING_TOOLS, LANDMARK_TOOLS
 from converters.agents.kit import authorship
 from converters.agents.kit.branches import Links
+from converters.ir import Goal
 from converters.support import jsonl, shell
 from converters.support.times import epoch
 
@@ -53,6 +54,8 @@ class _Body(Struct, gc=False):
 class _Attachment(Struct, gc=False):
     type: str = ""
     condition: Any = None
+    met: Any = None
+    failed: Any = None
 
 
 class _Line(Struct, gc=False, rename="camel"):
@@ -108,6 +111,7 @@ class Tree:
         self.queued: list[str] = []
         self.permission_mode = ""
         self.git_branch = ""
+        self.goal: Goal | None = None
         self.has_sidechain = False
         self.ended_calls: set[str] = set()  # whose background work has ended, though no turn was told yet
         self.retries: set[jsonl.Place] = set()  # prompts that were linked wrongly, as a retried one is
@@ -245,7 +249,9 @@ class Tree:
             if line.attachment and line.attachment.type in ("queued_command", "file"):
                 return ASIDE, line.attachment.type != "file"
             if line.attachment and line.attachment.type == "goal_status":
-                if (goal := str(line.attachment.condition)) not in self._goals:
+                goal, noted = str(line.attachment.condition), line.attachment
+                self.goal = Goal(goal, "ended" if noted.met else "stuck" if noted.failed else "open")
+                if goal not in self._goals:
                     self._goals.add(goal)
                     return ASIDE, True
             self._losses["unknown"] += line.type not in _BOOKKEEPING

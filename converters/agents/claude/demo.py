@@ -31,7 +31,7 @@ def write(store: Store, project: Path) -> None:
         {"type": "user", "message": {"content": "Add a greet() function, with a test."}},
         *_exchange("Write", {"file_path": str(project / "greet.py"), "content": _CODE}, "File created."),
         *_exchange("TodoWrite", {"todos": tasks}, "Todos updated."),
-        *_exchange("Bash", {"command": "python -m pytest -q"}, "no tests ran"),
+        *_exchange("Bash", {"command": "python -m pytest -q"}, "2 passed in 0.02s"),
         {"type": "assistant", "message": {"model": SYNTHETIC, "content": "You've hit your 5-hour limit"}}
         | limit,
     ]

@@ -79,7 +79,9 @@ def read(ref: Ref, keep: int | None) -> Session:
         before = decoder.load(file, tree, earlier, Allowance(keep and 0))
     glance = probe(ref)
     settled = frozenset(decoder.settled | tree.ended_calls)
-    pending = Pending(tree.undelivered, None, settled, tree.permission_mode == "plan", tree.git_branch)
+    pending = Pending(
+        tree.undelivered, None, settled, tree.permission_mode == "plan", tree.git_branch, tree.goal
+    )
     session = Session(ref.store.agent, ref.id, glance.cwd, glance.title, messages, before, pending)
     return with_losses(session, losses)
 

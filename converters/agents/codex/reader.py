@@ -14,7 +14,7 @@ from converters.agents.contract import Ref
 from converters.agents.kit import authorship
 from converters.agents.kit.history import History
 from converters.agents.kit.images import from_data_url
-from converters.ir import Block, Image, Pending, Reasoning, Session, Text
+from converters.ir import Block, Goal, Image, Pending, Reasoning, Session, Text
 from converters.support import jsonl
 from converters.support.paths import plain
 from converters.support.times import epoch
@@ -28,6 +28,7 @@ _BOOKKEEPING = frozenset(
         "additional_tools configuration_update compaction_trigger ghost_snapshot tool_search_call tool_search_output"
     ).split()
 )
+_GOAL = "SELECT status FROM thread_goals WHERE thread_id = ?"
 _QUEUE = "SELECT payload_json FROM queued_items WHERE thread_id = ? ORDER BY queue_order"
 
 
@@ -45,9 +46,8 @@ def read(ref: Ref, keep: int | None) -> Session:
     calls = decoder.calls
     calls.flush()
     queued = _queued(ref) if decoder.has_run else ()
-    pending = Pending(
-        queued, calls.plan, frozenset(calls.settled), decoder.planning, _branch(chain[-1].header, calls.cwd)
-    )
+    branch, goal = _branch(chain[-1].header, calls.cwd), _goal(ref, decoder.goal)
+    pending = Pending(queued, calls.plan, frozenset(calls.settled), decoder.planning, branch, goal)
     return history.session(ref, calls.cwd and plain(calls.cwd), title(ref), pending)
 
 
@@ -83,6 +83,18 @@ def recent(ref: Ref) -> Session:
     return history.session(ref, None, "")
 
 
+def _goal(ref: Ref, objective: str) -> Goal | None:
+    """Only its database says how one stands. A goal that the person paused or cleared has ended."""
+    match settings.column(ref.store, "goals", _GOAL, ref.id) if objective else None:
+        case None:
+            return None
+        case ["active" | "usage_limited"]:
+            return Goal(objective)
+        case ["blocked" | "budget_limited"]:
+            return Goal(objective, "stuck")
+    return Goal(objective, "ended")
+
+
 def _queued(ref: Ref) -> tuple[str, ...]:
     """What `codex queue` and the apps hold back. The terminal keeps its own queue in memory."""
     texts = []
@@ -110,7 +122,7 @@ class _Decoder:
         self._in_turn = self._turn_under_way = False
         self._asides: set[int] = set()  # by their texts' hashes, for a compaction that repeats them
         self._replaying = False
-        self._goal = ""  # the latest that is known, which Codex mentions again and again
+        self.goal = ""  # the latest that is known, which Codex mentions again and again
         self._goal_is_last_request = False
 
     def enter(self, header: Payload, *, inherited: bool) -> None:
@@ -204,7 +216,7 @@ class _Decoder:
             parts = [part for _, part in run]
             if who in ("goal", "continuation"):
                 if who == "goal" and not self._goal_is_last_request:
-                    self._goal = ""  # the person may set the same one again
+                    self.goal = ""  # the person may set the same one again
                 self._set_goal(parts[0].text if who == "goal" else speakers.objective(parts[0].text), at)
                 continue
             self.calls.flush()
@@ -231,8 +243,8 @@ class _Decoder:
         self._history.user(self._blocks(parts), at, aside=aside)
 
     def _set_goal(self, objective: str, at: float | None) -> None:
-        if objective.strip() and objective.strip() != self._goal:
-            self._goal, self._goal_is_last_request, self._has_spoken = objective.strip(), True, True
+        if objective.strip() and objective.strip() != self.goal:
+            self.goal, self._goal_is_last_request, self._has_spoken = objective.strip(), True, True
             self.calls.flush()
             self._history.user([Text(authorship.goal(objective))], at)
 
@@ -244,7 +256,7 @@ class _Decoder:
         elif isinstance(call.input, str) and "create_goal" in call.input:
             given = code_mode.last_argument(call.input, "create_goal")
         if isinstance(given, dict):
-            self._goal, self._goal_is_last_request = str(given.get("objective")).strip(), False
+            self.goal, self._goal_is_last_request = str(given.get("objective")).strip(), False
 
     def _retain(self, prompt: str) -> None:
         self._prompts.append(prompt)
@@ -289,7 +301,7 @@ class _Decoder:
 
     def _retained(self, items: list[Payload], summary: str, at: float | None) -> None:
         """What a compaction kept. It may leave out the goal, which is then still the request."""
-        goal, was_last = self._goal, self._goal_is_last_request
+        goal, was_last = self.goal, self._goal_is_last_request
         self._replaying = True
         for prompt in self._prompts:
             self._history.user([Text(prompt)], at, aside=hash(prompt) in self._asides)
@@ -301,5 +313,5 @@ class _Decoder:
         self._replaying = False
         self.calls.flush()
         if was_last:
-            self._goal = ""
+            self.goal = ""
             self._set_goal(goal, at)
