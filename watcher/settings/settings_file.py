@@ -102,6 +102,7 @@ def _suspended(broken: bytes) -> Settings:
         carry_instructions=good.carry_instructions and now.carry_instructions,
         with_mcp=good.with_mcp and now.with_mcp,
         mask_secrets=good.mask_secrets or now.mask_secrets,
+        checkpoints=good.checkpoints or now.checkpoints,
         notify=Notify(),
     )
     return _with_choices(Suspended(**asdict(stricter)), [choices.AUTO_OFF, *ignores(now)])
