@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from converters.agents.contract import Store
 from converters.agents.kit.unattended import Opening
 from converters.agents.launching import obstacle
@@ -36,11 +34,8 @@ def _unreadable(catalog: Catalog, store: Store, folder: Path) -> str:
     return " ".join(map(str, Workplace(catalog.agent(store.agent), store, folder).faults()))
 
 
-class Permit(Struct, frozen=True):
-    opening: Opening  # it still lacks the session and the prompt
+class Permit(powers.Granted, frozen=True):
     had: Powers  # the source's
-    given: Powers  # the limits that the target takes over
-    unkept: tuple[str, ...]  # the names of those that it is not held to
 
 
 def permit(
@@ -55,7 +50,7 @@ def permit(
     plain = Opening(
         store=store, cwd=Path(cwd), headless=terms.start.headless, unattended=terms.consent.unattended
     )
-    opening, given, unkept = powers.granted(
+    found = powers.granted(
         context.catalog.agent(store.agent),
         plain,
         wanted,
@@ -63,13 +58,12 @@ def permit(
         returning=earlier is not None,
         there=not terms.must_start,
     )
-    if refused := refusal(context.catalog, opening):
+    if refused := refusal(context.catalog, opening := found.opening):
         return refused
-    if unkept and terms.start.allow == "least":
-        return refusals.Unguarded(
-            store.label, opening.allow, opening.headless, f"It cannot be held to {listed(unkept)}."
-        )
-    return Permit(opening, had, given, unkept)
+    if found.unkept and terms.start.allow == "least":
+        why = f"It cannot be held to {listed(found.unkept)}."
+        return refusals.Unguarded(store.label, opening.allow, opening.headless, why)
+    return Permit(opening, found.given, found.unkept, had)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -85,7 +79,7 @@ def foreseen(catalog: Catalog, store: Store, wanted: Wanted, folder: Path) -> di
         had = powers.of_agent(catalog.agent(source.agent), Opening(store=source, cwd=folder), unknown="edit")
         plain = Opening(store=store, cwd=folder, unattended=True)
         if had.guards and (
-            unkept := powers.granted(catalog.agent(store.agent), plain, wanted, had, returning=False)[2]
+            unkept := powers.granted(catalog.agent(store.agent), plain, wanted, had, returning=False).unkept
         ):
             found[source.label] = unkept
     return found

@@ -3,18 +3,20 @@
 import re
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from converters.agents.contract import Agent, Store
 from converters.agents.kit.powers import LEVELS, exceeds, lowest
 from converters.agents.kit.unattended import Opening, Restraints, among
-from converters.agents.records import Guard, Level, Options, Powers, Wanted, level_of
+from converters.agents.records import Allow, Guard, Level, Options, Powers, Wanted, level_of
 from converters.text import one_line
 from watcher.handoff import started
 from watcher.handoff.context import Context
 from watcher.sessions.evidence import is_stray
 from watcher.sessions.state import Status
 
+_MATCHING = ("least", "same")
 # The highest level at which a target loses what its allow rules grant it, if the stopped agent had no such rule.
 _REVOKED_AT: dict[str, Level] = {"write": "ask", "web": "edit"}
 # Whoever names a level wants these tools, even if the stopped agent lacked them altogether.
@@ -88,63 +90,91 @@ def before(context: Context, status: Status, had: Powers, store: Store) -> Power
     return had if status.label == store.label else next(earlier, None)
 
 
+class Granted(Struct, frozen=True):
+    opening: Opening  # it still lacks the session and the prompt
+    given: Powers  # the limits that the target takes over
+    unkept: tuple[str, ...]  # the names of those that it is not held to
+
+
 def granted(
     agent: Agent, plain: Opening, wanted: Wanted, limits: Powers, *, returning: bool, there: bool = False
-) -> tuple[Opening, Powers, tuple[str, ...]]:
-    """How to open the target, the limits that it takes over, and the names of those that it is not held to.
+) -> Granted:
+    """An agent that is `returning` is given the options of `limits`, which are its own. The person may be `there`."""
+    fixed = _restraints(agent) is None or bool(among(plain.store.command[1:], _level_options(agent)))
+    # A variable comes back with the environment.
+    options = tuple(one for one in limits.options if returning and not one[0].startswith("$"))
+    options = _without_mode(agent, options) if fixed else options
+    own = of_agent(agent, plain, options)
+    at = _Target(agent, plain, options, own, wanted, limits, enforcing=there or wanted != "own").at
 
-    An agent that is `returning` is given the options of `limits`, which are its own. The person may be `there`.
-    """
-    way, contending = _restraints(agent), _level_options(agent)
-    options = limits.options if returning else ()
-    fixed = way is None or bool(among(plain.store.command[1:], contending))
-    options = tuple(one for one in options if not (fixed and one[0] in contending))
-    unlevelled = tuple(one for one in options if one[0] not in contending)
-    own = of_agent(agent, plain, tuple(one for one in options if one[0][0] != "$"))
-    matching = wanted in ("least", "same")
-    revoked = [
-        grant
-        for grant in own.grants
-        if matching
-        and grant not in limits.grants
-        and not exceeds(limits.level, _REVOKED_AT.get(grant.kind, "auto"))
-    ]
-
-    def opened(level: Level | None) -> tuple[Opening, Powers, tuple[str, ...]]:
-        if level and way:
-            level = next((one for one in LEVELS[LEVELS.index(level) :: -1] if one in way.levels), level)
-        kept = {
-            guard.key for guard in (of_agent(agent, plain, unlevelled) if level and options else own).guards
-        }
-        guards = [
-            one
-            for one in (*limits.guards, *revoked)
-            if one.key not in kept and _matters(one, level or own.level)
-        ]
-        enforcing = way and (there or wanted != "own")
-        held = [one for one in guards if way and enforcing and _holds(way, one, level or "own")]
-        held = [one for one in held if not (one.pattern == "*" and one.kind in _NAMED_FOR.get(wanted, ()))]
-        loose = [one_line(guard.name, 200) for guard in guards if guard not in held]
-        if not level and limits.is_known and exceeds(own.level, limits.level):
-            if (need := _NEEDS.get(own.level)) and need != _NEEDS.get(limits.level):
-                loose.insert(
-                    0, "read-only mode" if limits.level == "read" else f"the need for approval to {need}"
-                )
-        words = tuple(word for one in (unlevelled if level else options) if one[0][0] != "$" for word in one)
-        # One that has no pattern is held by taking the whole tool away.
-        enforced = tuple(replace(guard, pattern=guard.pattern or "*") for guard in held)
-        opening = replace(plain, allow=level or "own", arguments=words, guards=enforced)
-        return opening, Powers(level or "all", limits.guards, limits.grants), tuple(dict.fromkeys(loose))
-
-    if not matching:
-        return opened(None if (named := level_of(wanted)) == "own" else named)
+    if wanted not in _MATCHING:
+        return at(level_of(wanted))
     raising = wanted == "same" and not returning and not fixed
     if exceeds(own.level, limits.level) or (raising and own.level != limits.level):
-        return opened(limits.level)
+        return at(limits.level)
     # Its own settings are within the limit. A level may still hold a guard that they do not.
-    as_it_is = opened(None)
+    as_it_is = at("own")
     reading = own.level == limits.level == "read" and not returning
-    return opened(own.level) if (as_it_is[2] or reading) and own.level != "all" and not fixed else as_it_is
+    return at(own.level) if (as_it_is.unkept or reading) and own.level != "all" and not fixed else as_it_is
+
+
+class _Target(Struct, frozen=True):
+    agent: Agent
+    plain: Opening
+    options: Options  # that it gets back
+    own: Powers  # with those, and no level
+    wanted: Wanted
+    limits: Powers
+    enforcing: bool
+
+    def at(self, allow: Allow) -> Granted:
+        """At that level, or the next below that it has."""
+        way, options, own, limits = _restraints(self.agent), self.options, self.own, self.limits
+        if allow != "own" and way:
+            allow = next((one for one in LEVELS[LEVELS.index(allow) :: -1] if one in way.levels), allow)
+        if allow != "own" and options:
+            options = _without_mode(self.agent, options)
+            own = of_agent(self.agent, self.plain, options)
+        kept, level = {guard.key for guard in own.guards}, own.level if allow == "own" else allow
+        guards = [
+            one for one in (*limits.guards, *self._revoked()) if one.key not in kept and _matters(one, level)
+        ]
+        held = [one for one in guards if way and self._enforces(one) and _holds(way, one, allow)]
+        loose = [one_line(guard.name, 200) for guard in guards if guard not in held]
+        opening = replace(
+            self.plain,
+            allow=allow,
+            arguments=tuple(word for option in options for word in option),
+            # One that has no pattern is held by taking the whole tool away.
+            guards=tuple(replace(guard, pattern=guard.pattern or "*") for guard in held),
+        )
+        given = Powers("all" if allow == "own" else allow, limits.guards, limits.grants)
+        gained = _gained(level, limits) if allow == "own" else []
+        return Granted(opening, given, tuple(dict.fromkeys([*gained, *loose])))
+
+    def _revoked(self) -> list[Guard]:
+        """What its allow rules grant, and the stopped agent's did not."""
+        return [
+            grant
+            for grant in (self.own.grants if self.wanted in _MATCHING else ())
+            if grant not in self.limits.grants
+            and not exceeds(self.limits.level, _REVOKED_AT.get(grant.kind, "auto"))
+        ]
+
+    def _enforces(self, guard: Guard) -> bool:
+        return self.enforcing and not (guard.pattern == "*" and guard.kind in _NAMED_FOR.get(self.wanted, ()))
+
+
+def _without_mode(agent: Agent, options: Options) -> Options:
+    return tuple(one for one in options if one[0] not in _level_options(agent))
+
+
+def _gained(level: Level, limits: Powers) -> list[str]:
+    """The name of the limit that a higher level lifts."""
+    need = _NEEDS.get(level)
+    if not (limits.is_known and exceeds(level, limits.level)) or need in (None, _NEEDS.get(limits.level)):
+        return []
+    return ["read-only mode" if limits.level == "read" else f"the need for approval to {need}"]
 
 
 def _matters(guard: Guard, level: Level) -> bool:
