@@ -89,7 +89,7 @@ def refusal(catalog: Catalog, wanted: Opening) -> Refusal | None:
     store = wanted.store
     if why := _unreadable(catalog, store, wanted.cwd):
         return refusals.UnreadableSettings(store.label, wanted.allow, wanted.headless, why)
-    if why := _obstacle(catalog, wanted):
+    if why := obstacle(catalog.agent(store.agent), wanted):
         return refusals.CannotHonour(store.label, wanted.allow, wanted.headless, why)
     # Headless, an agent would not ask, and some would run the project's hooks all the same.
     if (wanted.unattended or wanted.headless) and would_ask_trust(catalog, store, str(wanted.cwd)):
@@ -99,19 +99,8 @@ def refusal(catalog: Catalog, wanted: Opening) -> Refusal | None:
 
 def obstacle_anywhere(catalog: Catalog, wanted: Opening) -> str:
     """Why the agent cannot be opened so, whatever the folder; empty if it can."""
-    return _unreadable(catalog, wanted.store, wanted.store.root) or _obstacle(catalog, wanted)
-
-
-def _obstacle(catalog: Catalog, wanted: Opening) -> str:
-    agent = catalog.agent(wanted.store.agent)
-    if why := obstacle(agent, wanted):
-        return why
-    if wanted.unattended and not wanted.headless and agent.hooks:
-        from watcher.hooks import connections
-
-        if connections.connection(agent, wanted.store).state == "pending":
-            return agent.hooks(wanted.store).pending()  # it would stop at a review of Segue's hook
-    return ""
+    store = wanted.store
+    return _unreadable(catalog, store, store.root) or obstacle(catalog.agent(store.agent), wanted)
 
 
 def in_folder(catalog: Catalog, wanted: Opening) -> list[Caution]:
