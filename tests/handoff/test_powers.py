@@ -154,6 +154,8 @@ def test_a_transcript_from_elsewhere_chooses_no_mode(desk, stopped, tmp_path):
         ("codex", "-c sandbox_mode=workspace-write", ".codex/hooks.json", {"hooks": HOOK}, "edit", ["command "]),
         ("claude", "--tools Read,Grep --permission-mode auto", "", "", "read", ["command *", "write *", "web *"]),
         ("claude", "--agent safe", ".claude/agents/safe.md", "---\ntools: Read, Edit, WebFetch\n---", "edit", ["command *"]),
+        ("claude", "--agent safe", ".claude/agents/safe.md", "---\ndescription: Use when: asked\ntools:\n  - Read\n  - WebFetch\n---", "read", ["command *", "write *"]),
+        ("opencode", "--agent review", ".config/opencode/agents/review.md", "\ufeff---\r\ndescription: Reviews: no edits\r\npermission:\r\n  edit: deny\r\n---\r\n", "read", ["write *"]),
         ("opencode", "", ".config/opencode/opencode.json", {"permission": {"bash": {"git push*": "deny"}, "read": {"*.key": "deny"}}}, "all", ["command git push*", "read **/*.key"]),
         ("opencode", "--agent review", ".config/opencode/agents/review.md", "---\npermission:\n  edit: deny\n---\n", "read", ["write *"]),
         ("kilo", '$KILO_PERMISSION={"bash":"ask"}', "", "", "edit", []),

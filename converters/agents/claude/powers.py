@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from converters.agents.claude.setup import managed_folder, plugins_of
 from converters.agents.contract import Ref
 from converters.agents.kit import powers, setups
-from converters.agents.kit.configs import Table, json_file, strings, table, text_of, value
+from converters.agents.kit.configs import Table, front_matter, json_file, strings, table, value
 from converters.agents.kit.powers import COMMANDS, EVERY_LAUNCH, LEVELS, RULES, items, last
 from converters.agents.kit.unattended import Opening, Restraints
 from converters.agents.records import Guard, Level, Options, Powers
@@ -95,7 +95,8 @@ def _filters(opening: Opening, options: Options) -> Iterator[Guard]:
         yield from powers.lacking(["Read", "Edit"], "--restricted")
     if agent := last(options, "--agent"):
         for file in setups.existing([opening.cwd / ".claude", opening.store.root], f"agents/{agent}.md")[:1]:
-            listed = tuple(re.findall(r"(?m)^(tools|disallowedTools): *(\w.*)", text_of(file)))
+            head = front_matter(file)
+            listed = tuple((key, one) for key in head for one in strings(head, key))
             yield from powers.ruled(items(listed, "disallowedTools"), "deny", opening)
             if tools := items(listed, "tools"):
                 yield from powers.lacking(tools, f"the tools of the agent {agent}")

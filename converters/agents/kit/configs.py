@@ -107,10 +107,14 @@ def yaml_file(path: Path, *, any_tag: bool = False) -> Table:
 
 
 def front_matter(path: Path) -> Table:
-    return read(
-        path,
-        lambda data: _parse_yaml(data.partition(b"\n---")[0], any_tag=False) if data[:3] == b"---" else None,
-    )
+    """Without the description, in which agents take a colon that YAML does not."""
+
+    def parse(data: bytes) -> object:
+        head = data.decode("utf-8-sig").partition("\n---")[0]
+        head = re.sub(r"(?m)^description:.*(\n(?![\w-]+:).*)*", "", head)
+        return _parse_yaml(head.encode(), any_tag=False) if head.startswith("---") else None
+
+    return read(path, parse)
 
 
 def parse_json(data: bytes, allows: Allows = Allows.ALL) -> object:
