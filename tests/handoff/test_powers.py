@@ -134,6 +134,12 @@ def test_limits_and_options_outlast_the_process_and_a_second_agent(desk, stopped
     assert b"t0ken" not in Records().path.read_bytes()
 
 
+def test_a_prompt_after_a_list_of_tools_is_neither_kept_nor_taken_for_one(desk, stopped):
+    source = stopped("default", "--allowedTools=Read", "Edit the t0ken with Bash")
+    assert desk.plan(source, to="pi", allow="least").opening.allow == "read"
+    assert b"t0ken" not in Records().path.read_bytes()
+
+
 def test_an_approved_plan_goes_on_in_the_mode_that_was_chosen(desk, stopped):
     source = stopped("plan")
     for kind in ("plan_mode_exit", "auto_mode"):

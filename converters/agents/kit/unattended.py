@@ -54,7 +54,7 @@ class Restraints(Struct, frozen=True, kw_only=True):
             for spelling in entry.rstrip("=*").split("|")
         }
         found: list[tuple[str, ...]] = []
-        name, takes = "", ""
+        name, takes, attached = "", "", ""
         for word in arguments[: arguments.index("--")] if "--" in arguments else arguments:
             if word.startswith(("-", "$")):
                 spelling, attached, word = word.partition("=")  # noqa: PLW2901
@@ -65,7 +65,7 @@ class Restraints(Struct, frozen=True, kw_only=True):
                     continue
             if name and takes in "=*":
                 found += [] if (kept := self.plain(name, word)) is None else [(name, kept)]
-                name = name if takes == "*" else ""
+                name = name if takes == "*" and not attached else ""  # a prompt may follow `--tools=Read`
         return tuple(found)
 
 
