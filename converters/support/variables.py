@@ -25,8 +25,30 @@ def for_launch(
     """With `changes`, in which None removes a variable, laid over `base` or else over this process's own."""
     base = os.environ if base is None else base
     changed = " ".join(name for name, value in changes.items() if base.get(name) != value)
-    merged = {**base, **changes, _CHANGED: changed or None, **({"PWD": cwd} if cwd else {})}
+    added = {name: _added(base[name], value) for name, value in changes.items() if value and name in base}
+    merged = {**base, **changes, **added, _CHANGED: changed or None, **({"PWD": cwd} if cwd else {})}
     return {name: value for name, value in merged.items() if value is not None}
+
+
+def _added(old: str, new: str) -> str:
+    """Where both are a table of settings in JSON, the person's are kept, and the new ones go last."""
+    if old == new or not (old.lstrip().startswith("{") and new.startswith("{")):
+        return new
+    import json
+
+    try:
+        settings, more = json.loads(old), json.loads(new)
+    except (ValueError, RecursionError):
+        return new
+    for key, value in more.items():
+        match settings.pop(key, None), value:
+            case dict(had), dict():
+                settings[key] = had | value
+            case list(had), list():
+                settings[key] = had + [one for one in value if one not in had]
+            case _:
+                settings[key] = value
+    return json.dumps(settings)
 
 
 def as_before_launch(started: Mapping[str, str], before: Mapping[str, str]) -> dict[str, str]:

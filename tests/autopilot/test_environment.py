@@ -170,6 +170,16 @@ def test_what_segue_changed_for_one_launch_is_not_passed_on():
     assert variables.as_before_launch(started, before | {"OTHER": "no"}) == before
 
 
+def test_settings_in_a_variable_are_added_to():
+    own = {"CONFIG": '{"bash": {"ls": "allow"}, "model": "mine", "plugin": ["a"], "mcp": {"b": 1}}'}
+    started = variables.for_launch({"CONFIG": '{"plugin": ["c"], "mcp": {"d": 2}, "bash": "deny"}'}, base=own)
+    assert (
+        started["CONFIG"]
+        == '{"model": "mine", "plugin": ["a", "c"], "mcp": {"b": 1, "d": 2}, "bash": "deny"}'
+    )
+    assert variables.as_before_launch(started, own) == own
+
+
 def test_one_that_nobody_deleted_goes_with_age():
     kept_environments.keep("claude:old", {"PATH": "/bin"})
     (file,) = (paths.state_folder() / "environments").iterdir()

@@ -21,6 +21,7 @@ class Desk:
     def __init__(self, folder, monkeypatch):
         self.folder, self.alive, self.signalled = folder, {}, []
         monkeypatch.setattr(processes, "identity", self.alive.get)
+        monkeypatch.setattr(processes, "environment", lambda _pid: {})
         monkeypatch.setattr(stop, "_ask_to_end", self._end)
         install(monkeypatch, folder.parent, "claude", "codex", "pi")
 

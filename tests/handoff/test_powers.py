@@ -9,12 +9,13 @@ import pytest
 
 from converters.agents import built_in
 from converters.agents.kit.unattended import Opening
-from tests.cli.test_resuming import continued
+from tests.cli.test_resuming import continued, install
 from tests.lab.drivers.common import write, write_json
 from tests.samples import store_of
 from tests.transcripts import Transcript
 from watcher.handoff import cautions, powers, refusals, started
 from watcher.handoff.steps import as_json
+from watcher.home import kept_environments
 from watcher.home.records import Records
 
 HOOK = {
@@ -138,6 +139,17 @@ def test_a_prompt_after_a_list_of_tools_is_neither_kept_nor_taken_for_one(desk, 
     source = stopped("default", "--allowedTools=Read", "Edit the t0ken with Bash")
     assert desk.plan(source, to="pi", allow="least").opening.allow == "read"
     assert b"t0ken" not in Records().path.read_bytes()
+
+
+def test_a_target_is_judged_in_the_environment_that_it_will_inherit(desk, stopped, monkeypatch):
+    install(monkeypatch, desk.folder.parent, "opencode")
+    source = stopped("acceptEdits")
+    kept_environments.keep(source.key, {"PATH": "/bin", "OPENCODE_PURE": "1"})
+    assert "would not load the plug-in" in desk.plan(source, to="opencode", allow="least").why
+    inline = '{"permission": {"bash": "ask"}, "provider": {"mine": {"options": {"apiKey": "t0ken"}}}}'
+    kept_environments.keep(source.key, {"PATH": "/bin", "OPENCODE_CONFIG_CONTENT": inline})
+    opening = desk.plan(source, to="opencode", allow="least").opening
+    assert (opening.allow, "t0ken" in repr(opening)) == ("own", False)
 
 
 def test_an_approved_plan_goes_on_in_the_mode_that_was_chosen(desk, stopped):

@@ -41,7 +41,7 @@ class Environments(Listener):
             if standing_order.covers(view.catalog, status.cwd) and not left_alone:
                 from watcher.handoff import environments
 
-                environments.of(view.catalog, view.lineage.task(status.key), status, status.owner)
+                environments.of(view.catalog, view.lineage.task(status.key), status, status.owner, keep=True)
 
 
 def _is_over(status: Status, task: str) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from converters.agents.contract import Owner
+from converters.agents.contract import Owner, Store
 from converters.support import processes, programs, variables
 from watcher.handoff.context import Context
 from watcher.handoff.steps import Command
@@ -21,7 +21,7 @@ _HOMES = ("HOME", "USERPROFILE")  # they move a store too, and so must be Segue'
 def of(
     catalog: Catalog, task: str, source: Status, owner: Owner | None, *, keep: bool = False
 ) -> dict[str, str] | None:
-    """The task's environment, where that is known. Under a standing order it is always kept."""
+    """The task's environment, where that is known."""
     kept, agent = kept_environments.find(task), catalog.agent(source.label)
     # An editor gives its agent an environment of its own making, and an unproven owner may be another's.
     if owner is None or owner.unknown or owner.host or (kept and not owner.sole):
@@ -30,17 +30,32 @@ def of(
     if "PATH" not in started or processes.identity(owner.pid) != owner.identity:
         return kept
     found = variables.without(variables.as_before_launch(started, kept or catalog.env), agent.session_marks)
-    if keep or standing_order.is_on(catalog.settings.auto):
+    if keep:
         kept_environments.keep(task, found)
     return found
 
 
+def _known(context: Context, source: Status | None, *, keep: bool = False) -> dict[str, str] | None:
+    """None under `segue run`, which has that environment itself."""
+    if source is None or context.child:
+        return None
+    return of(context.catalog, context.lineage.task(source.key), source, context.owner(source), keep=keep)
+
+
+def as_seen(context: Context, source: Status, store: Store) -> Store:
+    """A store under the task's environment, in which a variable may grant or forbid something."""
+    if not (known := _known(context, source)):
+        return store
+    own = (*context.catalog.agent(store.agent).variables, *_HOMES, "PATH")
+    return replace(
+        store, env=variables.without(known, own) | {n: store.env[n] for n in own if n in store.env}
+    )
+
+
 def inheritance(context: Context, source: Status | None) -> Callable[[Command, str], Command]:
-    """What gives the source's environment to a command for an agent. `segue run` has that itself."""
-    if source and not context.child:
-        if known := of(context.catalog, context.lineage.task(source.key), source, context.owner(source)):
-            return partial(_inheriting, context, source, known)
-    return lambda command, _: command
+    """What gives the source's environment to a command for an agent."""
+    known = _known(context, source, keep=standing_order.is_on(context.settings.auto))
+    return partial(_inheriting, context, source, known) if source and known else lambda command, _: command
 
 
 def _inheriting(

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from converters.agents.contract import Store
 from converters.agents.kit.unattended import Opening
 from converters.agents.launching import obstacle
 from converters.agents.records import Powers, Wanted
 from converters.ir import Session
 from converters.setup.differences import Workplace
-from watcher.handoff import cautions, powers, refusals
+from watcher.handoff import cautions, environments, powers, refusals
 from watcher.handoff.cautions import Caution
 from watcher.handoff.context import Context
 from watcher.handoff.refusals import Refusal
@@ -48,7 +50,10 @@ def permit(
         wanted = "read"
     earlier = powers.before(context, source, had, store)
     plain = Opening(
-        store=store, cwd=Path(cwd), headless=terms.start.headless, unattended=terms.consent.unattended
+        store=environments.as_seen(context, source, store) if terms.start.wanted else store,
+        cwd=Path(cwd),
+        headless=terms.start.headless,
+        unattended=terms.consent.unattended,
     )
     found = powers.granted(
         context.catalog.agent(store.agent),
@@ -63,7 +68,8 @@ def permit(
     if found.unkept and terms.start.allow == "least":
         why = f"It cannot be held to {listed(found.unkept)}."
         return refusals.Unguarded(store.label, opening.allow, opening.headless, why)
-    return Permit(opening, found.given, found.unkept, had)
+    # A command is shown, so it is made without the task's environment.
+    return Permit(replace(opening, store=store), found.given, found.unkept, had)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from converters.agents.kit.powers import LEVELS, exceeds, lowest
 from converters.agents.kit.unattended import Opening, Restraints, among
 from converters.agents.records import Allow, Guard, Level, Options, Powers, Wanted, level_of
 from converters.text import one_line
-from watcher.handoff import started
+from watcher.handoff import environments, started
 from watcher.handoff.context import Context
 from watcher.sessions.evidence import is_stray
 from watcher.sessions.state import Status
@@ -67,7 +67,8 @@ def of_session(context: Context, status: Status, cwd: str) -> Powers:
     # A transcript from elsewhere must not choose a mode here.
     ref = None if is_stray(status.ref, agent) else status.ref
     ran_in = status.cwd if status.cwd and Path(status.cwd).is_dir() else cwd
-    found = of_agent(agent, Opening(store=status.ref.store, cwd=Path(ran_in), ref=ref), seen.options, "edit")
+    store = environments.as_seen(context, status, status.ref.store)
+    found = of_agent(agent, Opening(store=store, cwd=Path(ran_in), ref=ref), seen.options, "edit")
     found = replace(found, guards=(*found.guards, *seen.guards))
     into = context.lineage.into(status.key)
     if not (into and (given := into.given)):
