@@ -152,6 +152,7 @@ class Agent(Struct, frozen=True, kw_only=True):
     # Patterns for variables: those that tie a process to one of its sessions, and those that sign it in.
     session_marks: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+    routes: tuple[str, ...] = ()  # and those that say where its sign-in is sent
     # A pattern for the file that takes a background command's output, if the command outlives a kill of the agent.
     job_output: str = ""
     # The options that keep a launch out of a daemon, whose commands would get the daemon's environment.

@@ -14,8 +14,12 @@ _OF_A_TERMINAL = (
 ).split()
 
 
+def named(environment: Mapping[str, str], patterns: Iterable[str]) -> set[str]:
+    return {name for pattern in patterns for name in environment if fnmatchcase(name, pattern)}
+
+
 def without(environment: Mapping[str, str], patterns: Iterable[str]) -> dict[str, str]:
-    gone = {name for pattern in patterns for name in environment if fnmatchcase(name, pattern)}
+    gone = named(environment, patterns)
     return {name: value for name, value in environment.items() if name not in gone}
 
 
@@ -60,8 +64,7 @@ def as_before_launch(started: Mapping[str, str], before: Mapping[str, str]) -> d
 
 def in_this_terminal(inherited: Mapping[str, str]) -> dict[str, str]:
     """With the variables that describe this process's terminal."""
-    others = without(os.environ, _OF_A_TERMINAL)
-    own = {name: value for name, value in os.environ.items() if name not in others}
+    own = {name: os.environ[name] for name in named(os.environ, _OF_A_TERMINAL)}
     if "GPG_TTY" in inherited and hasattr(os, "ttyname") and os.isatty(0):  # a profile sets it, and none runs
         own["GPG_TTY"] = os.ttyname(0)
     return {**inherited, **own}

@@ -118,7 +118,9 @@ class TestWithStandIns:
 
     def test_it_outlasts_a_failing_target_and_a_second_account_gets_no_key(self, lab, panes):
         (lab.home / "pi.fails").touch()
-        source, _ = working(panes, "ANTHROPIC_API_KEY=dummy CLAUDE_CODE_OAUTH_TOKEN=dummy")
+        source, _ = working(
+            panes, "ANTHROPIC_API_KEY=dummy CLAUDE_CODE_OAUTH_TOKEN=dummy ANTHROPIC_BASE_URL=dummy"
+        )
         panes.watch(ORDER + WORK)
         source.limit()
         env = panes.wait_for_start("claude", 2)["env"]

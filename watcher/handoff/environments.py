@@ -70,7 +70,12 @@ def _inheriting(
         source.label,
     ]
     if next((label for label in accounts if label.partition("@")[0] == agent.id), to) != to:
-        changes = dict.fromkeys(inherited.keys() - variables.without(inherited, agent.keys).keys()) | changes
+        routes = [
+            name
+            for name in variables.named(inherited, agent.routes)
+            if store.env.get(name) != inherited[name]
+        ]
+        changes = dict.fromkeys([*variables.named(inherited, agent.keys), *routes]) | changes
     if not programs.which(store.command[0], inherited):  # then its interpreter may be missing too
         inherited["PATH"] = os.pathsep.join(filter(None, [inherited.get("PATH"), store.env.get("PATH")]))
     argv, program = command.argv, len(store.command)

@@ -36,6 +36,7 @@ with lazily(__name__):
             "CLAUDE_CODE_SSE_PORT",
         ),
         keys=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_*"),
+        routes=("ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_USE_*"),
         job_output="tasks/*.output",
         instruction_files=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
         tools=TOOLS,

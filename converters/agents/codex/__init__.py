@@ -27,6 +27,7 @@ with lazily(__name__):
         variables=("CODEX_HOME", "CODEX_SQLITE_HOME"),
         session_marks=("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_INTERNAL_*"),
         keys=("CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"),
+        routes=("OPENAI_BASE_URL",),
         without_daemon=owner.without_daemon,
         instruction_files=("AGENTS.md", "AGENTS.override.md"),
         tools=TOOLS,

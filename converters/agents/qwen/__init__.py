@@ -21,6 +21,7 @@ with lazily(__name__):
         variables=("QWEN_HOME", "QWEN_RUNTIME_DIR"),
         session_marks=("QWEN_CODE", "QWEN_CODE_SESSION_ID", "QWEN_CODE_NO_RELAUNCH", "NODE_CHANNEL_*"),
         keys=("OPENAI_API_KEY", "DASHSCOPE_API_KEY", "BAILIAN_*_API_KEY"),
+        routes=("OPENAI_BASE_URL",),
         instruction_files=("QWEN.md", "AGENTS.md"),
         marks_scripted_runs=False,
         tools=TOOLS,
