@@ -52,7 +52,7 @@ class Night:
         self.session.prompt().limit(resets_in)
         self.pid = self.world.own(self.session, "idle")
 
-    def _end(self, _context, owner, name):
+    def _end(self, _context, owner, name, **_):
         if self.deaf:
             raise stop.StillRunningError(name, owner)
         if self.rewrites:  # the signal makes some agents' limit look like a kill

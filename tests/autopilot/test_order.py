@@ -99,7 +99,7 @@ def test_a_target_that_never_starts_gives_way_in_the_same_pane_and_there_is_no_l
         (lab.home / f"{name}.fails").touch()
     watcher = panes.watch(ORDER.format(grace=0))
     source, agent = panes.working_claude()
-    source.limit()
+    source.limit(armed=False)  # one that would have woken is waited for
     watcher.wait_for("Segue gave up")
     assert [[start["pane"] for start in panes.starts(name)] for name in ("pi", "qwen")] == [
         [agent["pane"]]
@@ -206,12 +206,11 @@ def test_the_doctor_sends_a_test_only_when_asked_and_never_shows_a_url(lab):
     assert json.loads((lab.project / "sent;x").read_text())["event"] == "test"
 
 
-def test_a_codex_that_would_stop_at_the_review_of_its_hooks_is_passed_over(lab, panes):
+def test_a_codex_that_would_stop_at_the_review_of_its_hooks_goes_on_headless(lab, panes):
     panes.install("codex")
     panes.open()
     lab.segue("connect", "codex", "--yes", check=True)
-    assert "Codex will be passed over" in lab.segue("auto", "on", "--to", "codex,pi", check=True).stderr
+    assert "Codex will be passed over" not in lab.segue("auto", "on", "--to", "codex,pi", check=True).stderr
     panes.watch('[auto]\nto = ["codex", "pi"]\ngrace_seconds = 0\n')
     Transcript(lab.project).prompt().limit()
-    panes.wait_for_start("pi")
-    assert (panes.starts("codex"), lab.sessions("codex")) == ([], [])
+    assert "exec" in panes.wait_for_start("codex")["argv"]

@@ -109,12 +109,6 @@ def test_a_guard_that_could_refuse_nothing_does_not_count(desk, stopped, segue):
     assert desk.plan(stopped(hooks=HOOK), to="pi", allow="least", unattended=True).handoff.unkept == ""
 
 
-@pytest.mark.usefixtures("stopped")
-def test_codex_is_not_said_to_be_passed_over_for_segues_unreviewed_hooks(segue):
-    segue("connect", "codex", "--yes")
-    assert "passed over" not in segue("auto", "on", "--to", "codex", "--yes").stderr
-
-
 def test_limits_and_options_outlast_the_process_and_a_second_agent(desk, stopped, home):
     write(home / ".config/segue/settings.toml", '[stores."claude@b"]\npath = "~/b"\n')
     write(home / "b/.claude.json", (home / ".claude.json").read_text())

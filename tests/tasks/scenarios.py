@@ -92,6 +92,7 @@ SCENARIOS = [
         scripts={"a": "work unarmed-limit:2; work done"},
         events="usage-limit a, deferred a?, resumed a, finished a",
         launches="a a",
+        prompts=("reset",),
         holder="a",
         denied="Bash(make clean)",
     ),

@@ -185,7 +185,8 @@ class Night(RuleBasedStateMachine):
         assert to in rules.to or to == case.label or to in self.owed
         assert asked or to not in self.spent
         assert self.limits.get(to, 0) <= self.now
-        assert asked or case.failed_at_once or not rules.grace_seconds or case.countdown_ends <= self.now
+        at_once = asked or case.failed_at_once or (self.policy.owns_agent and not case.is_open)
+        assert at_once or not rules.grace_seconds or case.countdown_ends <= self.now
         if case.may_wake and not asked:
             reset = case.own_limit.free_at
             due_soon = reset + decision.AFTER_RESET <= self.now + 60 * self.order.wait_minutes
