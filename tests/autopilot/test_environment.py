@@ -118,7 +118,9 @@ class TestWithStandIns:
 
     def test_it_outlasts_a_failing_target_and_a_second_account_gets_no_key(self, lab, panes):
         (lab.home / "pi.fails").touch()
-        source, _ = working(panes, "ANTHROPIC_API_KEY=dummy CLAUDE_CODE_OAUTH_TOKEN=dummy")
+        source, _ = working(
+            panes, "ANTHROPIC_API_KEY=dummy CLAUDE_CODE_OAUTH_TOKEN=dummy ANTHROPIC_BASE_URL=dummy"
+        )
         panes.watch(ORDER + WORK)
         source.limit()
         env = panes.wait_for_start("claude", 2)["env"]
@@ -168,6 +170,16 @@ def test_what_segue_changed_for_one_launch_is_not_passed_on():
     before = {"PATH": "/bin", "KEY": "first", "RULES": "own"}
     started = variables.for_launch({"KEY": None, "RULES": "read", "PROMPT": "go on"}, "/project", before)
     assert variables.as_before_launch(started, before | {"OTHER": "no"}) == before
+
+
+def test_settings_in_a_variable_are_added_to():
+    own = {"CONFIG": '{"bash": {"ls": "allow"}, "model": "mine", "plugin": ["a"], "mcp": {"b": 1}}'}
+    started = variables.for_launch({"CONFIG": '{"plugin": ["c"], "mcp": {"d": 2}, "bash": "deny"}'}, base=own)
+    assert (
+        started["CONFIG"]
+        == '{"model": "mine", "plugin": ["a", "c"], "mcp": {"b": 1, "d": 2}, "bash": "deny"}'
+    )
+    assert variables.as_before_launch(started, own) == own
 
 
 def test_one_that_nobody_deleted_goes_with_age():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from converters.agents.contract import Store
 from converters.agents.kit.unattended import Opening
@@ -13,7 +13,7 @@ from converters.agents.launching import obstacle
 from converters.agents.records import Powers, Wanted
 from converters.ir import Session
 from converters.setup.differences import Workplace
-from watcher.handoff import cautions, powers, refusals
+from watcher.handoff import cautions, environments, powers, refusals
 from watcher.handoff.cautions import Caution
 from watcher.handoff.context import Context
 from watcher.handoff.refusals import Refusal
@@ -36,11 +36,8 @@ def _unreadable(catalog: Catalog, store: Store, folder: Path) -> str:
     return " ".join(map(str, Workplace(catalog.agent(store.agent), store, folder).faults()))
 
 
-class Permit(Struct, frozen=True):
-    opening: Opening  # it still lacks the session and the prompt
+class Permit(powers.Granted, frozen=True):
     had: Powers  # the source's
-    given: Powers  # the limits that the target takes over
-    unkept: tuple[str, ...]  # the names of those that it is not held to
 
 
 def permit(
@@ -53,9 +50,12 @@ def permit(
         wanted = "read"
     earlier = powers.before(context, source, had, store)
     plain = Opening(
-        store=store, cwd=Path(cwd), headless=terms.start.headless, unattended=terms.consent.unattended
+        store=environments.as_seen(context, source, store) if terms.start.wanted else store,
+        cwd=Path(cwd),
+        headless=terms.start.headless,
+        unattended=terms.consent.unattended,
     )
-    opening, given, unkept = powers.granted(
+    found = powers.granted(
         context.catalog.agent(store.agent),
         plain,
         wanted,
@@ -63,13 +63,13 @@ def permit(
         returning=earlier is not None,
         there=not terms.must_start,
     )
-    if refused := refusal(context.catalog, opening):
+    if refused := refusal(context.catalog, opening := found.opening):
         return refused
-    if unkept and terms.start.allow == "least":
-        return refusals.Unguarded(
-            store.label, opening.allow, opening.headless, f"It cannot be held to {listed(unkept)}."
-        )
-    return Permit(opening, had, given, unkept)
+    if found.unkept and terms.start.allow == "least":
+        why = f"It cannot be held to {listed(found.unkept)}."
+        return refusals.Unguarded(store.label, opening.allow, opening.headless, why)
+    # A command is shown, so it is made without the task's environment.
+    return Permit(replace(opening, store=store), found.given, found.unkept, had)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -85,7 +85,7 @@ def foreseen(catalog: Catalog, store: Store, wanted: Wanted, folder: Path) -> di
         had = powers.of_agent(catalog.agent(source.agent), Opening(store=source, cwd=folder), unknown="edit")
         plain = Opening(store=store, cwd=folder, unattended=True)
         if had.guards and (
-            unkept := powers.granted(catalog.agent(store.agent), plain, wanted, had, returning=False)[2]
+            unkept := powers.granted(catalog.agent(store.agent), plain, wanted, had, returning=False).unkept
         ):
             found[source.label] = unkept
     return found
@@ -95,7 +95,7 @@ def refusal(catalog: Catalog, wanted: Opening) -> Refusal | None:
     store = wanted.store
     if why := _unreadable(catalog, store, wanted.cwd):
         return refusals.UnreadableSettings(store.label, wanted.allow, wanted.headless, why)
-    if why := _obstacle(catalog, wanted):
+    if why := obstacle(catalog.agent(store.agent), wanted):
         return refusals.CannotHonour(store.label, wanted.allow, wanted.headless, why)
     # Headless, an agent would not ask, and some would run the project's hooks all the same.
     if (wanted.unattended or wanted.headless) and would_ask_trust(catalog, store, str(wanted.cwd)):
@@ -105,19 +105,8 @@ def refusal(catalog: Catalog, wanted: Opening) -> Refusal | None:
 
 def obstacle_anywhere(catalog: Catalog, wanted: Opening) -> str:
     """Why the agent cannot be opened so, whatever the folder; empty if it can."""
-    return _unreadable(catalog, wanted.store, wanted.store.root) or _obstacle(catalog, wanted)
-
-
-def _obstacle(catalog: Catalog, wanted: Opening) -> str:
-    agent = catalog.agent(wanted.store.agent)
-    if why := obstacle(agent, wanted):
-        return why
-    if wanted.unattended and not wanted.headless and agent.hooks:
-        from watcher.hooks import connections
-
-        if connections.connection(agent, wanted.store).state == "pending":
-            return agent.hooks(wanted.store).pending()  # it would stop at a review of Segue's hook
-    return ""
+    store = wanted.store
+    return _unreadable(catalog, store, store.root) or obstacle(catalog.agent(store.agent), wanted)
 
 
 def in_folder(catalog: Catalog, wanted: Opening) -> list[Caution]:
