@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from tray.desktop.awake import Hold
 from tray.words import events
 from watcher.daemon.autopilot import Autopilot
 from watcher.daemon.environments import Environments
@@ -21,6 +22,17 @@ if TYPE_CHECKING:
     from watcher.tasks.engine import Told
 
 
+class _Awake(Listener):
+    def __init__(self, autopilot: Autopilot) -> None:
+        self._autopilot, self._hold = autopilot, Hold()
+
+    def review(self, view: View) -> None:
+        self._hold.set(wanted=view.catalog.settings.auto.keep_awake and self._autopilot.has_work(view))
+
+    def finish(self) -> None:
+        self._hold.set(wanted=False)
+
+
 def standard(
     env: Mapping[str, str],
     show: Subscriber,
@@ -28,10 +40,12 @@ def standard(
     warn_of_export: Callable[[str], None],
 ) -> list[Listener]:
     """`show` is given each new entry of the journal."""
+    autopilot = Autopilot(env, _unattended)
     return [
         Events(show, _count_down_in_tmux, Notify(events.sentence)),
         Environments(),
-        Autopilot(env, _unattended),
+        autopilot,
+        _Awake(autopilot),
         TurnEnds(env, _terminal, tell_of_turn_end),
         Exporter(warn_of_export),
     ]

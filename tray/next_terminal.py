@@ -61,6 +61,12 @@ class NextTerminal:
             return False
         return self.would_not_open or not (self._server or find_terminal(self._preferred))
 
+    @property
+    def where(self) -> str:
+        if self.pane:
+            return f"in its tmux pane {self.pane.id}"
+        return "in a new tmux window" if self._server else "in a new terminal"
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keeps the pane from closing with the source."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
-from converters.agents.records import Wanted, level_of
+from converters.agents.records import level_of
 from converters.errors import SegueError
 from watcher.handoff.context import Context
 from watcher.sessions.state import Status
@@ -97,14 +97,13 @@ class Core(Context):
             self.catalog, Opening(store=store, cwd=Path(), allow=level, unattended=True)
         )
 
-    def propose_order(
-        self, to: tuple[str, ...] | None, *, at_reset: bool | None, allow: Wanted | None
-    ) -> None:
+    def propose_order(self, **changes: Any) -> None:
         """Change the standing order for this action only, to say what it would do."""
         from watcher.settings.standing_order import amended
 
-        order = amended(self.settings.auto, to, at_reset=at_reset, allow=allow)
-        self.settings = self.catalog.settings = replace(self.settings, auto=order)
+        self.settings = self.catalog.settings = replace(
+            self.settings, auto=amended(self.settings.auto, **changes)
+        )
 
     def as_json(self, status: Status) -> dict[str, Any]:
         return status.as_json(self.lineage.handed_to(status.key), self.lineage.handed_from(status.key))

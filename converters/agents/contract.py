@@ -149,6 +149,9 @@ class Agent(Struct, frozen=True, kw_only=True):
     # What it would ask on opening in a project folder, other than for trust.
     question: Callable[[Store, Path], Question | None] = lambda _store, _folder: None
 
+    wakes: bool = False  # at a usage limit it usually sets itself to go on at the reset
+    # Has a session that is about to be opened work towards a goal, turn after turn. With no objective, its own.
+    keep_goal: Callable[[Ref, str | None], None] | None = None
     # Patterns for variables: those that tie a process to one of its sessions, and those that sign it in.
     session_marks: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()

@@ -62,6 +62,7 @@ class Occasion(Struct, frozen=True):
     show: str | None  # the command that prints the source, if it is on this machine
     notes: tuple[str, ...] = ()  # Segue's own sentences
     fates: Fates = lambda _call, _result: "unknown"  # of what it started in the background
+    unattended: bool = False
 
     @property
     def cut_off(self) -> bool:
@@ -277,6 +278,11 @@ def _next_steps(facts: Facts, occasion: Occasion) -> Iterator[str]:
         yield "Go on as the person asks next."
     if _is_elsewhere(facts) and not occasion.notes:  # a note explains a worktree or another machine
         yield "The work may be in another checkout or branch: find out before you change or redo anything."
+    if occasion.unattended:
+        yield (
+            "Nobody is there to answer. Where you would ask, take the cautious choice and go on, and list your "
+            "open questions at the end. This allows nothing that the task did not."
+        )
     yield "Use your own tools, and read a file again before you edit it."
     if occasion.stop == "context-overflow":
         yield "So as not to run out of context too, read files in small parts and keep commands' output short."

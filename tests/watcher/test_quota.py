@@ -180,7 +180,7 @@ def test_a_wish_that_no_longer_holds_stops_nothing(world, wished, case, told):
 def test_a_limit_under_segue_run_is_left_to_it(world, wished):
     world.alive[os.getpid()] = "run"
     with runs.own_folder() as folder:
-        runs.claim(folder, [wished.session.key], [])
+        runs.claim(folder, runs.Claim(sessions=frozenset([wished.session.key])))
         wished.session.limit()
         wished.settle()
     assert (wished.started, wished.stands, bool(world.alive[wished.pid])) == ([], False, True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec.structs import replace
 
+from converters.errors import SegueError
 from tray import words
 from tray.cli import options, outcomes
 from tray.cli.output import can_ask, print_json, progress, say, tell
@@ -39,6 +40,9 @@ if TYPE_CHECKING:
     default=None,
     help="Lend the MCP servers that you had approved, for this launch.",
 )
+@click.option(
+    "--at-reset", is_flag=True, help="Hand nothing off: go on in the same session once its limit resets."
+)
 @click.option("--wait", is_flag=True, hidden=True)  # keeps the menu's preview on screen
 @options.yes
 @options.mask
@@ -48,6 +52,7 @@ def resume(
     *,
     everything: bool,
     no_launch: bool,
+    at_reset: bool,
     wait: bool,
     yes: bool,
     as_json: bool,
@@ -69,6 +74,11 @@ def resume(
         sessions, terms = (choice.session.key,), replace(terms, to=choice.to)
     if everything == bool(sessions):
         raise click.UsageError("Name a SESSION, such as `last`, or give --all.")
+    if at_reset:
+        if len(sessions) != 1 or terms != Terms():
+            raise click.UsageError("--at-reset takes one SESSION, and no other option but --json.")
+        _at_reset(sessions[0], as_json=as_json)
+        return
     if everything or len(sessions) > 1:
         from tray.cli.resume_several import resume_several
 
@@ -91,6 +101,24 @@ def resume(
             outcomes.carry_out(core, planned, terminal, telling)
     if wait:
         click.pause("\nPress any key to close.")
+
+
+def _at_reset(session: str, *, as_json: bool) -> None:
+    from tray.cli import check
+    from watcher.handoff import chain
+    from watcher.settings import standing_order
+
+    with working() as core:
+        status = chain.latest(core, find(core, session))
+        if status.reason != "usage-limit":
+            raise SegueError("That session has not stopped at a usage limit.", "Leave out --at-reset.")
+        standing_order.take_up([status], "at-reset")
+        row = check.row(core, status, list(check.of_the_machine(core)))
+        if as_json:
+            print_json(row.as_json())
+        else:
+            check.show(core, [row])
+            say(f"To cancel: segue dismiss {status.key}")
 
 
 def _after_questions(core: Core, source: Status, terms: Terms, planned: Plan | Refusal) -> Plan | Refusal:

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import time
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -15,6 +16,7 @@ from watcher.run.first import Asked
 from watcher.settings import settings_file
 from watcher.settings.catalog import Catalog
 
+_TO_READ = 3  # seconds, before the agent's screen hides a warning
 _HEAD_START = 0.3  # seconds in which the agent has the processor to itself
 
 
@@ -64,10 +66,23 @@ def _is_left_alone(catalog: Catalog, asked: Asked) -> bool:
     return True
 
 
+def _warn_of_targets(catalog: Catalog, asked: Asked, opening: first.First) -> None:
+    order = catalog.settings.auto
+    named = asked.then if asked.then is not None else order.to if order.enabled else ()
+    if others := tuple(label for label in named if label != opening.store.label):
+        from tray.cli.output import warn
+        from tray.cli.run_warnings import passed_over
+
+        warn(told := list(passed_over(catalog, asked, opening, others)))
+        if told and not asked.headless:
+            time.sleep(_TO_READ)
+
+
 def _supervise(catalog: Catalog, asked: Asked, *, as_json: bool) -> int:
     with runs.own_folder() as folder:
         opening = first.supervised(catalog, asked, folder)
         console = Console(catalog, folder, headless=asked.headless, as_json=as_json)
+        _warn_of_targets(catalog, asked, opening)
         child = console.start(opening.argv, None, opening.env)
         console.started(opening.store.label)
         if not asked.headless and (status := child.wait(_HEAD_START)) is not None:

@@ -12,9 +12,11 @@ from tray.cli import options
 from tray.cli.output import Style, print_json, progress, say, table, wrapped
 from tray.cli.working import working
 from tray.words import figures
+from watcher.daemon import heartbeat
 from watcher.hooks import connections
 from watcher.sessions.accounts import Account, in_use
 from watcher.sessions.quota import Window
+from watcher.settings import standing_order
 
 _COLOURS: dict[str, Style] = {"nearly spent": "yellow", "limited": "red"}
 _IN_LINE = 3  # accounts
@@ -37,7 +39,8 @@ def status(*, line: bool, as_json: bool) -> None:
             accounts, catalog, now = core.accounts(), core.catalog, time.time()
         if line:
             core.warnings.clear()  # a status bar has no room for them
-            say(_line(accounts, now))
+            unwatched = standing_order.is_on(core.settings.auto) and not heartbeat.of_live_watcher()
+            say(_line(accounts, now) + " | autopilot: no watcher" * unwatched)
         elif as_json:
             connected = (connections.is_connected(catalog.agent(a.label), a.store) for a in accounts)
             print_json([a.as_json(connected=yes) for a, yes in zip(accounts, connected, strict=True)])

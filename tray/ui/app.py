@@ -18,6 +18,7 @@ from tray.ui import autopilot, menu, notifications
 from tray.ui.clicks import Clicks
 from tray.ui.icon import Mood
 from tray.ui.offers import Offers
+from tray.ui.tonight import Tonight
 from tray.words import figures, turn_ends
 from tray.words.failures import explain
 from watcher.daemon.alerts import Alerts
@@ -55,6 +56,7 @@ class App(Listener):
         self._clicks = Clicks(env, self._notifier.show, self._redraw)
         self._alerts = Alerts()
         self._to_tell_once: list[Notice] = []
+        self._tonight = Tonight(env, self._notifier.show, self._redraw)
         self._trust = TrustAnswers(self._redraw)
         self._autopilot_notices = autopilot.Notices(self._notifier, self._clicks)
         others = listeners.standard(
@@ -162,7 +164,8 @@ class App(Listener):
         if raised or drawn != self._drawn or (self._routine != self._routine_drawn and self._may_draw()):
             self._routine_drawn = self._routine
             self._redraw()
-        return 0.25 if self._alerts.gathering else None
+        to_check = self._tonight.review(view)
+        return 0.25 if self._alerts.gathering else to_check
 
     def _may_draw(self) -> bool:
         """A few routine changes are drawn at once. Many agents at work make them without end."""
@@ -243,4 +246,9 @@ class App(Listener):
             if self._clicks.busy:
                 mood = "busy"
             at_login = None if self._demo else autostart.status().enabled
-            self._tray.show(mood, tooltip, menu.entries(offers, at_login=at_login, leave=self.quit), used)
+            self._tray.show(
+                mood,
+                tooltip,
+                menu.entries(offers, at_login=at_login, leave=self.quit, tonight=self._tonight.rows),
+                used,
+            )

@@ -11,6 +11,7 @@ from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.ui.clicks import Clicks
 from tray.ui.offers import Offers
+from tray.ui.tonight import Row
 from tray.words import events
 from watcher.daemon.listener import View
 from watcher.home import journal
@@ -27,13 +28,15 @@ _TITLES = {
 _PROPOSED = 2  # agents in an order that the menu offers
 
 
-def menu_entry(offers: Offers) -> MenuItem:
+def menu_entry(offers: Offers, tonight: Sequence[Row]) -> MenuItem:
     """It opens on what the order does, and then the switch."""
     view, clicks = offers.view, offers.clicks
     order, to = view.catalog.settings.auto, None
     if standing_order.is_on(order):
         step = MenuItem("auto/off", "Switch off", clicks.action("auto", clicks.switch_autopilot, on=False))
-        return _submenu("Autopilot: on", events.standing_order(order, view.catalog), step)
+        return _submenu(
+            "Autopilot: on", events.standing_order(order, view.catalog), *map(_checked, tonight), step
+        )
     if not standing_order.is_given(order):
         to = tuple(target.label for target in offers.ranked if target.known)[:_PROPOSED]
         order = replace(order, to=to, at_reset=True)
@@ -43,10 +46,18 @@ def menu_entry(offers: Offers) -> MenuItem:
     return _submenu("Autopilot: off", events.standing_order(order, view.catalog), step)
 
 
-def _submenu(label: str, sentences: Sequence[str], step: MenuItem) -> MenuItem:
+def _notes(sentences: Sequence[str]) -> list[MenuItem]:
     lines = textwrap.wrap(" ".join(sentences), 64)
-    notes = [MenuItem(f"auto/{number}", line, enabled=False) for number, line in enumerate(lines)]
-    return MenuItem("auto", label, children=(*notes, step))
+    return [MenuItem(f"auto/{number}", line, enabled=False) for number, line in enumerate(lines)]
+
+
+def _submenu(label: str, sentences: Sequence[str], *steps: MenuItem) -> MenuItem:
+    return MenuItem("auto", label, children=(*_notes(sentences), *steps))
+
+
+def _checked(row: Row) -> MenuItem:
+    label = f"{words.folder_name(row.cwd)} {row.outcome.partition(',')[0]}"
+    return MenuItem(f"check/{row.session}", label, children=_notes([f"It {row.outcome}.", *row.sentences]))
 
 
 class Notices:
@@ -81,7 +92,7 @@ class Notices:
         """Takes a countdown down once it is cancelled, or its session has gone on by itself."""
         if self._counting:
             muted, marks = Mutes(view.catalog, view.remembered), {status.mark for status in view.statuses}
-            on = standing_order.is_on(view.catalog.settings.auto)
+            on = any(view.remembered.orders.values())
             still = {
                 k: e
                 for k, e in self._counting.items()

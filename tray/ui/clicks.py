@@ -189,7 +189,7 @@ class Clicks:
     def switch_autopilot(self, *, on: bool, to: tuple[str, ...] | None = None) -> None:
         """With `to`, the settings have no order yet, and get the one that the menu showed."""
         if on:
-            standing_order.switch_on(to, at_reset=None if to is None else True)
+            standing_order.switch_on(**({} if to is None else {"to": to, "at_reset": True}))
             return
         standing_order.switch_off()
         with Core(self._env) as core:

@@ -1,12 +1,13 @@
 """The tray menu. An entry's key names its session and ending, so a stale click can only miss."""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from tray import words
 from tray.desktop.menu import SEPARATOR, MenuItem
 from tray.ui import autopilot, notifications
 from tray.ui.offers import Offer, Offers
+from tray.ui.tonight import Row
 from tray.words import figures
 from watcher.handoff.targets import has_room
 from watcher.handoff.together import stopped_by_limits
@@ -21,7 +22,9 @@ _LISTED = 10  # sessions in a submenu
 _WAY_BACK = 86400  # seconds after a reset for which the way back stays at the top
 
 
-def entries(offers: Offers, *, at_login: bool | None, leave: Callable[[], None]) -> list[MenuItem]:
+def entries(
+    offers: Offers, *, at_login: bool | None, leave: Callable[[], None], tonight: Sequence[Row] = ()
+) -> list[MenuItem]:
     """With `at_login` None, starting at login is not offered."""
     newest = (offers.urgent or [status for status in offers.statuses if status.stalled])[:1]
     rest = [
@@ -48,7 +51,7 @@ def entries(offers: Offers, *, at_login: bool | None, leave: Callable[[], None])
         ],
         [
             _undo(offers),
-            autopilot.menu_entry(offers),
+            autopilot.menu_entry(offers, tonight),
             *_preferences(offers, at_login),
             MenuItem("quit", "Quit", leave),
         ],
@@ -161,6 +164,7 @@ def _more(offers: Offers, status: Status) -> Iterator[MenuItem]:
         yield _entry(
             status, f"preview/{target.label}", (f"Preview the handoff to {offers.name(target.label)}", action)
         )
+    yield from (_entry(status, "at-reset", offer) for offer in offers.at_reset(status))
     if status.may_wake and status.stoppable:
         yield _entry(status, "stop", offers.stop(status))
     if status in offers.urgent:

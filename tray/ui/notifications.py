@@ -72,7 +72,9 @@ def _interrupted(offers: Offers, alert: Alert) -> Notice:
     lines = [words.title(status), _circumstance(status, offers.view.now), *_trust_lines(offers, best)]
     lines += offers.closing(status) if best else []
     resumes = [offers.resume(status, target, briefly=True) for _, target in best]
-    return _made(alert, heading, lines, *resumes, offers.dismiss(status))
+    # Most desktops show three buttons.
+    later = offers.at_reset(status)
+    return _made(alert, heading, lines, *resumes[: 2 - len(later)], *later, offers.dismiss(status))
 
 
 def _several(offers: Offers, alert: Alert, heading: str, lines: list[str]) -> Notice:

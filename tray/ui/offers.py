@@ -15,7 +15,7 @@ from watcher.handoff import targets
 from watcher.handoff.targets import Target
 from watcher.sessions.accounts import Account, accounts
 from watcher.sessions.state import Status
-from watcher.settings import mutes
+from watcher.settings import mutes, standing_order
 from watcher.settings.mutes import Mutes
 
 Offer = tuple[str, Callable[[], None]]  # a label, and what a click on it does
@@ -154,6 +154,18 @@ class Offers:
         return f"Resume in {self.name(status.label)}", self.clicks.action(
             status.key, self.clicks.reopen, status
         )
+
+    def at_reset(self, status: Status) -> list[Offer]:
+        """Unless that has been asked for."""
+        asked = standing_order.taken_up(self.view.remembered, status.key, status.updated_at)
+        if (status.resets_at or 0) <= self.view.now or asked:
+            return []
+        return [
+            (
+                "Resume at the reset",
+                self.clicks.action(status.key, standing_order.take_up, [status], "at-reset"),
+            )
+        ]
 
     def bring_back(self, status: Status) -> Offer:
         action = self.clicks.action(status.key, self.clicks.resume, status, status.label)

@@ -28,7 +28,7 @@ _WHY = {
     "ignored": "you have told Segue to ignore it",
     "not-installed": "it is not installed",
 }
-_ALLOWED = {
+ALLOWED = {
     "least": "may do no more than the stopped one could, nor than its own settings allow",
     "same": "may do what the stopped one could, even where its own settings allow less",
     "own": "runs on its own settings",
@@ -132,10 +132,10 @@ def standing_order(order: Auto, catalog: Catalog) -> list[str]:
         told.append(
             f"{start}, Segue carries on at the earliest reset, perhaps in the agent where the task began."
         )
-    told.append(f"The next agent {_ALLOWED[order.allow]}.")
+    told.append(f"The next agent {ALLOWED[order.allow]}.")
     own = {label: catalog.settings.allowed(label) for label in order.to}
     told += [
-        f"{name(label)} {_ALLOWED[one]}."
+        f"{name(label)} {ALLOWED[one]}."
         for label, one in own.items()
         if one not in (order.allow, catalog.settings.auto.allow)
     ]
@@ -143,4 +143,6 @@ def standing_order(order: Auto, catalog: Catalog) -> list[str]:
     told.append(
         f"It stops after {words.counted(order.max_handoffs, 'handoff')} of one task, until you type in it again."
     )
+    if order.until:
+        told.append(f"The order ends {words.at(order.until.timestamp(), time.time())}.")
     return told

@@ -58,7 +58,8 @@ def flags(task: TaskReport, catalog: Catalog) -> Iterator[Flag]:
         "not-started": f"It was handed to {name}, which has not started.",
         "stalled": f"{name} has shown no sign of life for a while.",
         "tests-failed": "Its last test run failed.",
-        "goal-unmet": f"Its goal is not known to be met: {one_line(outcome.goal or '', 120)}",
+        "goal-unmet": f"Its goal is not known to be met: {one_line(outcome.goal or '', 120)}"
+        + ("" if catalog.agent(status.label).keep_goal else f" ({name} has no goals, so it took one turn.)"),
         "question": f"{name} ended on a question.",
     }
     for need in task.needs:

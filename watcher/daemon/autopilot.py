@@ -21,6 +21,7 @@ from watcher.sessions.state import Status
 from watcher.settings import standing_order
 from watcher.settings.mutes import Mutes
 from watcher.tasks import policy
+from watcher.tasks.policy import Policy
 
 log = logging.getLogger("segue")
 
@@ -37,6 +38,7 @@ class Autopilot(Listener):
         self._circumstances: object = None
         self._due: dict[str, float] = {}  # by ending
         self._busy: dict[str, threading.Thread] = {}  # by task
+        self._asked: dict[str, float] = {}  # by session
         self._fresh: list[tuple[str, Status]] = []  # each with its task
         self._noted: dict[str, tuple[int, str]] = {}  # the process of each session
 
@@ -69,22 +71,41 @@ class Autopilot(Listener):
             return None
         if due := standing_order.dating(order, view.remembered, view.now):
             view.remember(due)
-        since = standing_order.since(order, view.remembered)
-        if since is None:
+        if not any(view.remembered.orders.values()):
+            self._due.clear()
             return None
         mutes = Mutes(view.catalog, view.remembered)
-        stopped = [s for s in view.statuses if s.state == "interrupted" or policy.is_silent(s, view.now)]
-        stopped = [status for status in stopped if status.updated_at >= since and not mutes.ignores(status)]
-        marks = {status.mark for status in stopped}
+        ended = [s for s in view.statuses if s.state == "interrupted" or policy.is_silent(s, view.now)]
+        policies = {s.mark: policy.of_watcher(order, view.remembered, s) for s in ended}
+        stopped = [
+            (status, chosen)
+            for status in ended
+            if (chosen := policies[status.mark]) and status.updated_at >= chosen.since
+            if chosen.asked_at or not mutes.ignores(status)
+        ]
+        marks = {status.mark for status, _ in stopped}
+        for status, chosen in stopped:  # the person has asked for one that was done with
+            if (
+                self._asked.get(status.key, 0) != chosen.asked_at
+                and view.lineage.task(status.key) not in self._busy
+            ):
+                self._asked[status.key] = chosen.asked_at
+                self._due.pop(status.mark, None)
         # Another session's ending can change who has quota, and so what a wait is for.
-        circumstances, self._circumstances = self._circumstances, (view.catalog, since, marks)
+        circumstances = self._circumstances
+        self._circumstances = (
+            view.catalog,
+            dict(view.remembered.orders),
+            standing_order.has_ended(order),
+            marks,
+        )
         for mark, due_at in list(self._due.items()):
             if mark not in marks or (circumstances != self._circumstances and due_at != math.inf):
                 del self._due[mark]
-        for status in stopped:
+        for status, chosen in stopped:
             task = view.lineage.task(status.key)
             if self._due.get(status.mark, 0) <= time.time() and task not in self._busy:
-                work = partial(self._handle, status, task, view, since)
+                work = partial(self._handle, status, task, view, chosen)
                 self._busy[task] = threading.Thread(target=work, name="autopilot", daemon=True)
                 self._busy[task].start()
         turns = (s.updated_at + policy.SILENCE for s in view.statuses if s.state == "working")
@@ -93,19 +114,34 @@ class Autopilot(Listener):
         )
         return 0.2 if self._busy else min(max(soonest, 0.05), _LONGEST_WAIT)
 
+    def has_work(self, view: View) -> bool:
+        """Whether a task that the order covers is working, or any waits to go on."""
+        order = view.catalog.settings.auto
+        if view.catalog.settings.suspended or not (view.leads and any(view.remembered.orders.values())):
+            return False
+        if self._busy or any(due != math.inf for due in list(self._due.values())):
+            return True
+        mutes, is_on = Mutes(view.catalog, view.remembered), standing_order.is_on(order)
+        return any(
+            (is_on and standing_order.covers(view.catalog, status.cwd) and not mutes.ignores(status))
+            or standing_order.taken_up(view.remembered, status.key, view.now - 86400)
+            for status in view.statuses
+            if status.state == "working" and not status.stalled
+        )
+
     def finish(self) -> None:
         """Let what is under way end, so that no source is left stopped with nothing started in its place."""
         self._view = None
         for thread in list(self._busy.values()):
             thread.join(_AFTER_TROUBLE)
 
-    def _handle(self, status: Status, task: str, view: View, since: float) -> None:
+    def _handle(self, status: Status, task: str, view: View, chosen: Policy) -> None:
         from watcher.tasks import engine
 
         wait: float | None = _AFTER_TROUBLE
         try:
-            driver = Watching(self._env, view, self._hosts, self._still_wants)
-            wait = engine.step(status, policy.of_standing_order(view.catalog.settings.auto, since), driver)
+            driver = Watching(self._env, view, self._hosts, partial(self._still_wants, chosen))
+            wait = engine.step(status, chosen, driver)
         except Exception as error:
             told = error if isinstance(error, SegueError) else logs.where(error)
             log.warning("Autopilot, on %s: %s", status.key, told)
@@ -114,15 +150,17 @@ class Autopilot(Listener):
             self._due[status.mark] = math.inf if wait is None else time.time() + min(wait, _LONGEST_WAIT)
             del self._busy[task]
 
-    def _still_wants(self, source: Status) -> bool:
+    def _still_wants(self, chosen: Policy, source: Status) -> bool:
         with Core(self._env) as core:
-            mutes = core.mutes()
-            muted = mutes.ignores(source) or mutes.hushed_until(source)
-            return (
-                bool(self._view and self._view.leads)
-                and standing_order.is_on(core.settings.auto)
-                and not muted
-            )
+            mutes, order = core.mutes(), core.settings.auto
+            muted = (mutes.ignores(source) and chosen.heeds_projects) or mutes.hushed_until(source)
+            if chosen.heeds_projects:
+                holds = standing_order.is_kept(order) and not (
+                    chosen.rules.reasons and standing_order.has_ended(order)
+                )
+            else:
+                holds = standing_order.taken_up(core.records.remembered(), source.key) is not None
+            return bool(self._view and self._view.leads) and holds and not muted
 
     def _tell_of_trouble(self, status: Status, task: str, problem: str) -> None:
         entry = replace(journal.about(status, "failed", task, time.time()), reason="error", detail=problem)

@@ -20,10 +20,10 @@ class Environments(Listener):
         seen, self._seen = self._seen, (view.version, view.catalog, view.leads, view.now // 3600)
         if seen == self._seen or not view.leads or view.catalog.settings.suspended:
             return
-        was_on, self._was_on = self._was_on, standing_order.is_on(view.catalog.settings.auto)
-        if self._was_on:
+        was_on, self._was_on = self._was_on, standing_order.is_kept(view.catalog.settings.auto)
+        if standing_order.is_on(view.catalog.settings.auto):
             self._keep(view)
-        elif was_on:
+        elif was_on and not self._was_on:
             self._asked.clear()
             kept_environments.forget_all()
         if kept := kept_environments.sweep():

@@ -7,7 +7,7 @@ from functools import partial
 
 from converters import pipeline
 from converters.errors import SegueError
-from watcher.handoff import chain, collisions, commands, jobs, permissions, recording, refusals, stop
+from watcher.handoff import chain, collisions, commands, goals, jobs, permissions, recording, refusals, stop
 from watcher.handoff.cautions import Remark
 from watcher.handoff.chain import Successor
 from watcher.handoff.collisions import Situation
@@ -129,6 +129,7 @@ def _place(context: Context, planned: Plan, once_placed: Callable[[], None] | No
     command, more = commands.opening(
         handoff, draft.request, delivery.ref, planned.opening, prompt=handoff.prompted
     )
+    more += goals.keep(draft.request.target, delivery.ref, delivery.rendering.session)
     stepped_down = map(Remark, delivery.warnings)
     return Placement(
         handoff=handoff,

@@ -19,6 +19,7 @@ from watcher.handoff.context import Context
 from watcher.handoff.history import whole_history
 from watcher.home import locks, paths
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 _READ_BACK = 120_000  # tokens of a conversation in which to look for the files that it has read
 _ON_FILES = r"(?:^|[;&|(\n])\s*(?:cat|head|tail|nl|sed|awk|grep|rg|source|\.|tee|cp) ([^;&|\n]{1,500})"
@@ -84,11 +85,11 @@ class Saved:
             stored.remove(self._task, self.checkpoint)
 
 
-def obstacle(context: Context, cwd: str) -> SegueError | None:
+def obstacle(catalog: Catalog, cwd: str) -> SegueError | None:
     """Why no checkpoint could be taken there, if the person wants them. It changes nothing."""
     try:
-        if context.settings.checkpoints:
-            capture.foresee(capture.root_of(cwd), context.catalog.env)
+        if catalog.settings.checkpoints:
+            capture.foresee(capture.root_of(cwd), catalog.env)
     except SegueError as error:
         return error
     return None

@@ -12,7 +12,7 @@ from converters.agents.launching import launch_of
 from converters.errors import SegueError
 from converters.support import programs
 from converters.text import is_plain_word
-from watcher.handoff import cautions, chain, collisions, permissions, refusals, setups, stop
+from watcher.handoff import cautions, chain, collisions, goals, permissions, refusals, setups, stop
 from watcher.handoff.cautions import Caution
 from watcher.handoff.context import Context
 from watcher.handoff.plan import as_left, has_moved_on, project_folder, wants_prompt
@@ -82,7 +82,8 @@ def reopening(context: Context, shown: Status, terms: Terms, witness: Witness = 
         if not isinstance(cwd, str):
             return cwd
         task = context.lineage.task(status.key)
-        planning = permissions.is_planning(pipeline.read(status.ref, agent, pipeline.keep_for(0)), task)
+        session = pipeline.read(status.ref, agent, pipeline.keep_for(0))
+        planning = permissions.is_planning(session, task)
         permit = permissions.permit(context, status, store, cwd, terms, planning=planning)
         if not isinstance(permit, permissions.Permit):
             return permit
@@ -96,6 +97,10 @@ def reopening(context: Context, shown: Status, terms: Terms, witness: Witness = 
         words = marks.RESET_PROMPT if limited else marks.RETRY_PROMPT
         prompt = words if wants_prompt(context, terms, planning=planning) else None
         launch = launch_of(agent, replace(permit.opening, ref=status.ref, prompt=prompt))
+        if prompt and not planning:
+            goals.keep(
+                agent, status.ref, session, is_its_own=True
+            )  # the report tells of one that stays unmet
         launches.announce(status.key)
         return command_for(store, agent, launch, cwd, status.key)
 

@@ -26,6 +26,7 @@ from watcher.handoff import (
     cautions,
     chain,
     collisions,
+    goals,
     jobs,
     permissions,
     recording,
@@ -122,7 +123,10 @@ def _plan_for(
         found += permissions.in_folder(context.catalog, opening)
     if not terms.worktree:
         found += collisions.in_folder(context, cwd, situation)
-    draft = Draft(relocate(history, cwd), request)
+    goal = goals.going(history) if prompted and not planning else None
+    if goal and not request.target.keep_goal:
+        found.append(cautions.Remark(f"{request.target.name} has no goals, so it will stop after one turn."))
+    draft = Draft(relocate(replace(history, pending=replace(history.pending, goal=goal)), cwd), request)
     planned = Plan(
         terms=terms,
         source=source,
@@ -220,7 +224,13 @@ def _request(
         source=catalog.agent(source.label),
         target=target,
         store=store,
-        occasion=Occasion(catalog.name(source.label), stop, _show_command(context, source), fates=fates),
+        occasion=Occasion(
+            catalog.name(source.label),
+            stop,
+            _show_command(context, source),
+            fates=fates,
+            unattended=terms.must_start,
+        ),
         budget=budgets.for_task(context, source, store, model, terms),
         model=model,
         fidelity=terms.content.fidelity,

@@ -85,6 +85,18 @@ def of_session(context: Context, status: Status, cwd: str) -> Powers:
     return replace(found, guards=tuple(dict.fromkeys((*given.guards, *found.guards))))
 
 
+def level_in(agent: Agent, opening: Opening) -> Level:
+    """At which an agent that is opened so would run."""
+    if opening.allow != "own":
+        return opening.allow
+    return of_agent(agent, opening, started.given_in(agent, ["", *opening.arguments])).level
+
+
+def stops_to_ask(agent: Agent, level: str) -> bool:
+    way = _restraints(agent)
+    return level == "ask" or (level == "edit" and way is not None and way.asks_for_commands)
+
+
 def before(context: Context, status: Status, had: Powers, store: Store) -> Powers | None:
     """What an account could do when it last had the task; None if it never had it."""
     earlier = (h.powers for h in context.lineage.ancestry(status.key) if h.source.label == store.label)
@@ -108,7 +120,7 @@ def granted(
     own = of_agent(agent, plain, options)
     at = _Target(agent, plain, options, own, wanted, limits, enforcing=there or wanted != "own").at
 
-    if wanted not in _MATCHING:
+    if wanted not in _MATCHING or (returning and _restraints(agent) is None):
         return at(level_of(wanted))
     raising = wanted == "same" and not returning and not fixed
     if exceeds(own.level, limits.level) or (raising and own.level != limits.level):

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from converters.errors import SegueError
 from watcher.handoff import outcome
 from watcher.handoff.context import Context
 from watcher.handoff.outcome import Doubt, Outcome
@@ -61,7 +63,7 @@ def report(context: Context, since: float, *, mask: bool | None = None) -> list[
         if entry.kind == "jobs" or entry.kind not in journal.INNER:
             by_task.setdefault(entry.task, []).append(entry)
     mutes, found = context.mutes(), []
-    is_on = standing_order.is_on(context.settings.auto)
+    is_kept = standing_order.is_kept(context.settings.auto)
     for status in newest:
         task = context.lineage.task(status.key)
         if status.state == "finished":  # no watcher may have been running
@@ -76,7 +78,8 @@ def report(context: Context, since: float, *, mask: bool | None = None) -> list[
         title = next((entry.title for entry in entries if entry.title), status.glance.title)
         done = outcome.of(context, status, since, mask=mask)
         planned = _is_put_off(entries, status, now) and (
-            runs.is_supervised(status) or (is_on and not mutes.hushed_until(status))
+            runs.is_supervised(status)
+            or ((is_kept or _was_asked_for(context, status)) and not mutes.hushed_until(status))
         )
         waited = _waited(entries, status, now)
         found.append(TaskReport(task, status, title, entries, waited, done, planned))
@@ -93,6 +96,12 @@ def put_off(context: Context) -> list[Status]:
         and not (mutes.hushed_until(status) or runs.is_supervised(status))
         and _is_put_off(journal.entries(task=context.lineage.task(status.key)), status, now)
     ]
+
+
+def _was_asked_for(context: Context, status: Status) -> bool:
+    with suppress(SegueError):
+        return standing_order.taken_up(context.records.remembered(), status.key) is not None
+    return False
 
 
 def _is_put_off(entries: Sequence[Entry], status: Status, now: float) -> bool:

@@ -43,9 +43,14 @@ def observed(agent: Agent, status: Status, argv: tuple[str, ...] = ()) -> Starte
             words[1:1] = [f"${name}={text}" for name, text in processes.variables(pid, names).items()]
             around = set(process.parents()) - {psutil.Process(), *psutil.Process().parents()}
             guards = next(filter(None, (guards, *(sandbox_in((p.name(),)) for p in around))), _confined(pid))
-    if words[:2] == ["/bin/sh", "-c"]:  # a headless turn, and then the interface
-        words = shlex.split(words[2].rpartition(" && exec ")[2])
-    return Started(way().among(words[1:]) if way else (), guards) if words else None
+    return Started(given_in(agent, words), guards) if words else None
+
+
+def given_in(agent: Agent, argv: list[str]) -> Options:
+    way = agent.unattended().restraints if agent.unattended else None
+    if argv[:2] == ["/bin/sh", "-c"]:  # a headless turn, and then the interface
+        argv = shlex.split(argv[2].rpartition(" && exec ")[2])
+    return way().among(argv[1:]) if way else ()
 
 
 def _confined(pid: int) -> tuple[Guard, ...]:

@@ -1,7 +1,7 @@
 """Which sessions a live `segue run` looks after, so that a standing order leaves them to it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from converters.agents.contract import Owner
+from converters.agents.records import Wanted
 from converters.errors import SegueError
 from converters.support import files, jsonl, processes
 from watcher.home import paths
@@ -25,19 +26,28 @@ class _Session(Protocol):
     def owner(self) -> Owner | None: ...
 
 
-class _Claim(Struct, frozen=True):
+class Claim(Struct, frozen=True):
     version: int = 1
     sessions: frozenset[str] = frozenset()
     pids: frozenset[int] = frozenset()  # of its agent, which may have opened a session a moment ago
+    # How the run was asked for, so that the evening's check can tell what it will do.
+    first: str = ""
+    then: tuple[str, ...] | None = None
+    allow: Wanted | None = None
+    headless: bool = False
 
 
 def is_supervised(status: _Session) -> bool:
+    return claim_on(status) is not None
+
+
+def claim_on(status: _Session) -> Claim | None:
     for folder in filter(_is_live, _folders()):
-        claim = jsonl.document(folder / _CLAIM, _Claim) or _Claim()
+        claim = jsonl.document(folder / _CLAIM, Claim) or Claim()
         owner = status.owner
         if status.key in claim.sessions or (owner and owner.sole and owner.pid in claim.pids):
-            return True
-    return False
+            return claim
+    return None
 
 
 @contextmanager
@@ -55,9 +65,8 @@ def own_folder() -> Iterator[Path]:
         _remove(folder)
 
 
-def claim(folder: Path, sessions: Iterable[str], pids: Iterable[int]) -> None:
-    content = msgspec.json.encode(_Claim(sessions=frozenset(sessions), pids=frozenset(pids)))
-    files.publish(folder / _CLAIM, [content], overwrite=True)
+def claim(folder: Path, wanted: Claim) -> None:
+    files.publish(folder / _CLAIM, [msgspec.json.encode(wanted)], overwrite=True)
 
 
 def _remove(folder: Path) -> None:

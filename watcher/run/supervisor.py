@@ -22,7 +22,7 @@ from watcher.run.first import Asked, First
 from watcher.run.front import Event, Front, Process
 from watcher.run.own_session import OwnSession, agents_processes
 from watcher.sessions.state import Status
-from watcher.settings import settings_file
+from watcher.settings import settings_file, standing_order
 from watcher.settings.catalog import Catalog
 from watcher.tasks import engine, policy
 from watcher.tasks.engine import Told
@@ -63,15 +63,19 @@ class Supervisor:
 
     def __init__(self, catalog: Catalog, asked: Asked, front: Front, folder: Path) -> None:
         self._catalog, self._front, self._folder, self.headless = catalog, front, folder, asked.headless
-        self._policy = policy.of_run(
-            catalog.settings.auto, asked.agent, asked.then, asked.allow, headless=asked.headless
-        )
+        self._asked = asked
         auto = catalog.settings.auto
-        self._follows_order = asked.then is None and bool(auto.to) and auto.enabled
+        self._follows_order = asked.then is None and bool(auto.to) and standing_order.is_on(auto)
         self._turns: list[_Turn] = []
         self._told: dict[object, Told] = {}  # in order, each once
-        self._claimed: tuple[frozenset[str], frozenset[int]] | None = None
+        self._claimed: runs.Claim | None = None
         self._denied: list[str] = []
+
+    @property
+    def _policy(self) -> policy.Policy:
+        """Afresh each time, since the standing order may end by itself."""
+        asked, order = self._asked, self._catalog.settings.auto
+        return policy.of_run(order, asked.agent, asked.then, asked.allow, headless=asked.headless)
 
     @property
     def _turn(self) -> _Turn:
@@ -208,7 +212,7 @@ class Supervisor:
 
     def _claim(self, *more: str) -> None:
         """So that a standing order leaves them alone. What the engine has taken up stays claimed."""
-        turn, told = self._turn, self._told.values()
+        turn, told, asked = self._turn, self._told.values(), self._asked
         placed = (one.result.ref.key for one in told if isinstance(one.result, Placement) and one.result.ref)
         keys = {
             *more,
@@ -216,9 +220,11 @@ class Supervisor:
             *(one.source.key for one in told),
             *(f"{turn.label}:{one}" for one in turn.own.ids),
         }
-        if (wanted := (frozenset(keys), frozenset(turn.own.pids))) != self._claimed:
+        how = {"first": asked.agent, "then": asked.then, "allow": asked.allow, "headless": asked.headless}
+        wanted = replace(runs.Claim(sessions=frozenset(keys), pids=frozenset(turn.own.pids)), **how)
+        if wanted != self._claimed:
             with suppress(SegueError):  # the handoff's own lock and record still keep a second agent off
-                runs.claim(self._folder, *wanted)
+                runs.claim(self._folder, wanted)
                 self._claimed = wanted
 
     def _has_given_up(self) -> bool:

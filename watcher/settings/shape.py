@@ -1,5 +1,6 @@
 """The settings, with their defaults. One that names agents, folders or a command also gets a row in review.py."""
 
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
@@ -52,6 +53,8 @@ class Auto(_Table, frozen=True):
     grace_seconds: Annotated[float, Meta(ge=0, le=1e6)] = 10
     allow: Wanted = "least"
     max_handoffs: Annotated[int, Meta(ge=0)] = 6
+    until: datetime | None = None
+    keep_awake: bool = True
 
 
 class Notify(_Table, frozen=True):

@@ -62,6 +62,8 @@ def with_values(text: str, before: Mapping[str, Any], after: Mapping[str, Any]) 
                     if old[index] not in new:
                         del written[index]
                 written.extend(item for item in new if item not in old)
+            elif new is None:
+                del table[key]
             else:
                 table[key] = new
     return tomlkit.dumps(document)

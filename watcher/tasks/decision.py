@@ -145,7 +145,7 @@ def decide(case: Case, policy: Policy, now: float) -> Action:
         return (isinstance(asked, HandOff) and _for_the_person(case, now)) or asked
     if not _is_ours_to_handle(case, policy):
         return Nothing()
-    too_late = now - max(case.stopped_at, case.deferred_until) > _TOO_LATE
+    too_late = now - max(case.stopped_at, case.deferred_until, policy.asked_at) > _TOO_LATE
     if case.attempt:
         return Nothing() if too_late else _follow_up(case.attempt, now)
     if why := "too-late" if too_late else _doubt(case):

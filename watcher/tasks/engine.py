@@ -5,7 +5,6 @@ import math
 import re
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Protocol, assert_never
 
 from msgspec import Struct
@@ -15,18 +14,18 @@ from converters.agents.contract import Owner
 from converters.errors import SegueError
 from converters.support import processes
 from watcher.core import Core
-from watcher.handoff import checkpointing, conversations, permissions, refusals, stop
-from watcher.handoff.carry import Carried, carry, needs_checkpoint, reopen
+from watcher.handoff import conversations, permissions, refusals, stop
+from watcher.handoff.carry import Carried, carry, reopen
 from watcher.handoff.cautions import NotHeld
 from watcher.handoff.plan import has_moved_on, plan
 from watcher.handoff.refusals import Refusal
-from watcher.handoff.steps import Consent, Host, Placement, Plan, Start, Terms, Witness
+from watcher.handoff.steps import Host, Placement, Plan, Terms, Witness
 from watcher.handoff.undo import undo
 from watcher.home import journal, launches
 from watcher.home.records import DamagedRecordsError
 from watcher.sessions import terminal
 from watcher.sessions.state import Status
-from watcher.tasks import decision
+from watcher.tasks import decision, foresight
 from watcher.tasks.facts import Facts, gather
 from watcher.tasks.policy import Policy
 
@@ -172,24 +171,7 @@ class _Acting(Witness):
         return math.inf
 
     def _terms(self, to: str, host: Host) -> Terms:
-        ended = self._case.reason if self._facts.task.stop or self._policy.owns_agent else None
-        stopping = Consent(unchanged=True, stop_idle=True, stop_source=self._case.unanswered, ended=ended)
-        return Terms(
-            to=to,
-            consent=replace(stopping, unattended=not self._policy.once),
-            start=Start(
-                allow=self._policy.allow or self._core.settings.allowed(to),
-                headless=self._would_ask(to) or host.headless,
-            ),
-        )
-
-    def _would_ask(self, to: str) -> bool:
-        """Whether its interface would stop at a question. Raises if going on without that would answer it."""
-        agent, store = self._core.catalog.account(to)
-        asked = None if self._policy.once else agent.question(store, Path(self._status.cwd or "."))
-        if asked and not asked.skippable:
-            raise SegueError(f"It would stop at “{asked.words}”. Start it there once, and answer that.", "")
-        return asked is not None or to in self._facts.task.asking
+        return foresight.terms(self._core, self._facts, self._policy, to, headless=host.headless)
 
     def _host(self) -> Host:
         return self._driver.host(self._core, self._status, self._facts.key)
@@ -235,15 +217,8 @@ class _Acting(Witness):
         return self._trying(self._status.label if isinstance(then, decision.Reopen) else then.to, announce)
 
     def _foresee(self, to: str, host: Host, *, reopening: bool) -> Refusal | None:
-        status, terms = self._status, self._terms(to, host)
-        if reopening:
-            permit = permissions.permit(self._core, status, status.ref.store, status.cwd or "", terms)
-            return None if isinstance(permit, permissions.Permit) else permit
-        planned = plan(self._core, status, terms)
-        if not isinstance(planned, Plan):
-            return planned
-        problem = needs_checkpoint(status, terms) and checkpointing.obstacle(self._core, planned.handoff.cwd)
-        return refusals.NoCheckpoint(problem) if problem else None
+        found = foresight.foresee(self._core, self._facts, self._terms(to, host), reopening=reopening)
+        return None if isinstance(found, Plan | permissions.Permit) else found
 
     def _hand_off(self, to: str, host: Host) -> Refusal | None:
         planned = plan(self._core, self._status, self._terms(to, host))

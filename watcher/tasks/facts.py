@@ -23,6 +23,7 @@ from watcher.tasks.decision import START_PATIENCE, Attempt, Case, Option
 from watcher.tasks.log import Task
 from watcher.tasks.policy import Policy, is_silent
 
+_OUTRANKED = ("gave-up", "failed", "undone", "left-open")
 _STARTED_LATER = 2  # seconds by which a process's start may be misjudged
 _SLOWEST_MODEL = 1800  # seconds that a local model may take over a long session
 
@@ -38,9 +39,18 @@ class Facts(Struct, frozen=True):
 def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
     status = as_left(context.again(seen), ended=policy.owns_agent)
     status = as_left(replace(status, owner=context.owner(status)), ended=policy.owns_agent)
+    return of(context, status, policy, now)
+
+
+def of(context: Context, status: Status, policy: Policy, now: float) -> Facts:
+    """For a status that has its owner, and is taken as it is."""
     key, mutes = context.reload_lineage().task(status.key), context.mutes()
     spoke_at, replied_at = _last_words(context, status)
-    task = log.fold(journal.entries(task=key, inner=True), status, spoke_at, replied_at)
+    entries = journal.entries(task=key, inner=True)
+    # The person's request outranks all that they, or Segue, had done about the ending before it.
+    asked = policy.asked_at >= status.updated_at
+    entries = [e for e in entries if not (asked and e.at < policy.asked_at and e.kind in _OUTRANKED)]
+    task = log.fold(entries, status, spoke_at, replied_at)
     reason: str = status.reason or status.state
     resets_at = status.resets_at
     if task.stop and reason in ("cancelled", "killed"):  # as Segue's own signal made it look
@@ -71,15 +81,20 @@ def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
         stopped_at=status.updated_at,
         own_limit=replace(own_limit, owed=status.label in task.owed) if own_limit else None,
         options=_options(context, policy, key, task, statuses, now),
-        covered=not policy.heeds_projects
-        or (standing_order.covers(context.catalog, status.cwd) and not mutes.ignores(status)),
-        scripted=False if ours else _is_scripted(context, status),
+        covered=_is_covered(context, status, policy, spoke_at)
+        and not (policy.heeds_projects and mutes.ignores(status)),
+        scripted=False if ours or asked else _is_scripted(context, status),
         supervised=not policy.owns_agent and _is_anothers(context, status, policy),
         ended_by_person=reason == "cancelled" or (reason == "killed" and status.glance.orderly_exit),
         touched=bool(mutes.hushed_until(status) and not policy.owns_agent)
         or "undone" in task.kinds
-        or (attempt is None and (closed_by_person or reopened or (status.glance.attended and not task.stop))),
-        agent_gone="left-open" in task.kinds and not (status.owner or task.stop or policy.owns_agent),
+        or (
+            attempt is None
+            and not asked
+            and (closed_by_person or reopened or (status.glance.attended and not task.stop))
+        ),
+        agent_gone="left-open" in task.kinds
+        and not (status.owner or task.stop or policy.owns_agent or asked),
         closed=("gave-up" in task.kinds and not policy.once) or (bool(handoffs) and attempt is None),
         may_wake=status.may_wake,
         is_open=status.owner is not None,
@@ -103,6 +118,13 @@ def gather(context: Context, seen: Status, policy: Policy, now: float) -> Facts:
         deferred_until=task.deferred_until,
     )
     return Facts(case, status, key, task, unstarted)
+
+
+def _is_covered(context: Context, status: Status, policy: Policy, spoke_at: float) -> bool:
+    """An order for one session holds until the person next speaks in it."""
+    if policy.heeds_projects:
+        return standing_order.covers(context.catalog, status.cwd)
+    return not 0 < policy.asked_at < spoke_at
 
 
 def _is_unanswered(status: Status, now: float) -> bool:

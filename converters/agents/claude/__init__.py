@@ -37,6 +37,8 @@ with lazily(__name__):
         ),
         keys=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_*"),
         routes=("ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_USE_*"),
+        wakes=True,
+        keep_goal=lambda _ref, _objective: None,  # it takes one up from the transcript, where `place` puts it
         job_output="tasks/*.output",
         instruction_files=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"),
         tools=TOOLS,

@@ -56,6 +56,7 @@ class _Attachment(Struct, gc=False):
     condition: Any = None
     met: Any = None
     failed: Any = None
+    segue: Any = None
 
 
 class _Line(Struct, gc=False, rename="camel"):
@@ -253,7 +254,7 @@ class Tree:
                 self.goal = Goal(goal, "ended" if noted.met else "stuck" if noted.failed else "open")
                 if goal not in self._goals:
                     self._goals.add(goal)
-                    return ASIDE, True
+                    return (LINK, False) if noted.segue else (ASIDE, True)  # the history has that request
             self._losses["unknown"] += line.type not in _BOOKKEEPING
             return LINK, False
         content = body.content or ""

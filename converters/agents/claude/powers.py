@@ -135,6 +135,7 @@ RESTRAINTS = Restraints(
     ),
     found=_found,
     levels=LEVELS,
+    asks_for_commands=True,
     holds={EVERY_LAUNCH: RULES, "read ask": f"{COMMANDS}|web .*"},
     plain=_plain,
 )

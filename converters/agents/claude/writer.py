@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import uuid4
 
+from converters import marks
 from converters.agents.claude.store import project_folder
 from converters.agents.contract import Ref, Store, placed_ref
 from converters.agents.kit.toolbox import as_object
@@ -23,20 +24,20 @@ def place(store: Store, session: Session) -> Ref:
 
 def _records(session: Session) -> Iterator[dict[str, Any]]:
     parent = None
-    for message in session.messages:
-        uuid = str(uuid4())
-        yield {
-            "parentUuid": parent,
-            "isSidechain": False,
-            "type": "assistant" if message.role == "assistant" else "user",
-            "message": _body(message, uuid),
-            "uuid": uuid,
-            "timestamp": stamp(message.at),
-            "cwd": session.cwd,
-            "sessionId": session.id,
-        }
+    for at, uuid, fields in _entries(session):
+        links = {"parentUuid": parent, "isSidechain": False, "uuid": uuid}
+        yield links | fields | {"timestamp": stamp(at), "cwd": session.cwd, "sessionId": session.id}
         parent = uuid
     yield {"type": "custom-title", "customTitle": session.title, "sessionId": session.id}
+
+
+def _entries(session: Session) -> Iterator[tuple[float | None, str, dict[str, Any]]]:
+    for message in session.messages:
+        if (goal := session.pending.goal) and marks.is_handshake(message.text):
+            noted = {"type": "goal_status", "met": False, "sentinel": True, "condition": goal.objective}
+            yield message.at, str(uuid4()), {"type": "attachment", "attachment": noted | {"segue": True}}
+        uuid, kind = str(uuid4()), "assistant" if message.role == "assistant" else "user"
+        yield message.at, uuid, {"type": kind, "message": _body(message, uuid)}
 
 
 def _body(message: Message, uuid: str) -> dict[str, Any]:

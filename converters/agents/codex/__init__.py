@@ -45,6 +45,7 @@ with lazily(__name__):
         new_id=new_uuid,
         place=writer.place,
         remove=picker.remove,
+        keep_goal=picker.keep_goal,
         register=picker.register,
         setup=setup.setup,
         unattended=unattended.unattended,

@@ -1,4 +1,4 @@
-"""Codex's session picker, which lists the rows of a database that only Codex should write."""
+"""Codex's session picker and its goals, which are rows of databases that only Codex should write."""
 
 from contextlib import suppress
 from typing import Any
@@ -16,6 +16,11 @@ _CLIENT = {"name": "segue", "version": "0"}
 
 def register(ref: Ref, title: str) -> None:
     _ask(ref.store, "thread/name/set", {"threadId": ref.id, "name": title})
+
+
+def keep_goal(ref: Ref, objective: str | None) -> None:
+    """What `/goal` and `/goal resume` do. It names no origin, so the goal carries no authority of the person's."""
+    _ask(ref.store, "thread/goal/set", {"threadId": ref.id, "objective": objective, "status": "active"})
 
 
 def remove(ref: Ref) -> None:
@@ -60,7 +65,7 @@ def _ask(store: Store, method: str, params: dict[str, Any]) -> None:
                 server.communicate()
                 deadline.cancel()
     except OSError as error:
-        raise _unlisted(str(error)) from error
+        raise _refused(str(error)) from error
 
 
 def _send(server: Any, message: dict[str, Any]) -> None:
@@ -72,12 +77,10 @@ def _send(server: Any, message: dict[str, Any]) -> None:
     for reply in (reply for line in server.stdout for reply in jsonl.decode(line, dict)):
         if reply.get("id") == message["id"]:
             if error := reply.get("error"):
-                raise _unlisted(str(error.get("message") if isinstance(error, dict) else error))
+                raise _refused(str(error.get("message") if isinstance(error, dict) else error))
             return
-    raise _unlisted("its app server gave no answer")
+    raise _refused("its app server gave no answer")
 
 
-def _unlisted(why: str) -> SegueError:
-    return SegueError(
-        f"Codex did not add the session to its picker: {why}.", "It appears there once it is resumed."
-    )
+def _refused(why: str) -> SegueError:
+    return SegueError(f"Codex answered: {why}.")

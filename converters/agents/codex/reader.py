@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, groupby, islice
 from typing import Any
 
+from converters import marks
 from converters.agents.codex import code_mode, records, settings, speakers, store
 from converters.agents.codex.calls import Calls
 from converters.agents.codex.probe import title
@@ -123,7 +124,7 @@ class _Decoder:
         self._asides: set[int] = set()  # by their texts' hashes, for a compaction that repeats them
         self._replaying = False
         self.goal = ""  # the latest that is known, which Codex mentions again and again
-        self._goal_is_last_request = False
+        self._goal_is_last_request = self._is_handed_over = False
 
     def enter(self, header: Payload, *, inherited: bool) -> None:
         self.calls.flush()
@@ -239,10 +240,13 @@ class _Decoder:
         else:
             self._asides.discard(hash(text))
         self._goal_is_last_request &= aside
+        self._is_handed_over = marks.is_handshake(text)
         self._retain(text)
         self._history.user(self._blocks(parts), at, aside=aside)
 
     def _set_goal(self, objective: str, at: float | None) -> None:
+        if self._is_handed_over and objective.strip():  # Segue set it, and the history has the request
+            self.goal = objective.strip()
         if objective.strip() and objective.strip() != self.goal:
             self.goal, self._goal_is_last_request, self._has_spoken = objective.strip(), True, True
             self.calls.flush()

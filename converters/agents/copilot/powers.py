@@ -35,5 +35,6 @@ RESTRAINTS = Restraints(
     ),
     found=_found,
     levels=("read", "ask", "edit", "all"),
+    asks_for_commands=True,
     holds={EVERY_LAUNCH: r"command [^*]+( ?\*)?|(command|write|web) \*", "read ask edit": COMMANDS},
 )

@@ -66,6 +66,7 @@ RESTRAINTS = Restraints(
     options="--model|-m= --approval-mode= --yolo|-y --sandbox|-s --policy* --admin-policy* --allowed-tools*",
     found=_found,
     levels=("read", "ask", "edit", "all"),
+    asks_for_commands=True,
     holds={EVERY_LAUNCH: r"(command|write|web) \*", "read ask edit": COMMANDS},
     plain=lambda _name, given: None if Path(given).parent == Path(__file__).parent else given,
 )

@@ -40,6 +40,7 @@ class Restraints(Struct, frozen=True, kw_only=True):
     # Given those options. With a `ref` it is the session as it ran, and otherwise a launch that is yet to be made.
     found: Callable[[Opening, Options], Powers]
     levels: Collection[Level] = ("read", "edit", "all")
+    asks_for_commands: bool = False  # at `edit`, where the others have a sandbox or no shell
     # For the values of `Opening.allow` in each key, a pattern for the `KIND PATTERN` of each guard that such a
     # launch keeps to: because it enforces `Opening.guards`, or because it has no tool that could break them.
     holds: Mapping[str, str] = {}

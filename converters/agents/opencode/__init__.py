@@ -22,6 +22,7 @@ with lazily(__name__):
         alternates=True,
         model=model.model,
         variables=("XDG_DATA_HOME", "OPENCODE_DB"),
+        wakes=True,
         session_marks=("OPENCODE", "OPENCODE_PID"),
         keys=(*PROVIDER_KEYS, "OPENCODE_API_KEY"),
         instruction_files=("AGENTS.md", "CLAUDE.md"),

@@ -48,5 +48,6 @@ RESTRAINTS = Restraints(
     options="--model|-m= --approval-mode= --yolo|-y --sandbox|-s --allowed-tools* --exclude-tools* --core-tools*",
     found=_found,
     levels=LEVELS,
+    asks_for_commands=True,
     holds={EVERY_LAUNCH: RULES, "read ask edit": COMMANDS},
 )
