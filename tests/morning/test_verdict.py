@@ -4,7 +4,7 @@ import pytest
 
 from converters.questions import ends_on_question
 from converters.secrets import MASK
-from tests.bundles.machines import commit, write
+from tests.bundles.machines import commit, git, write
 from tests.morning.nights import APP, MINE, settle
 from tests.transcripts import Transcript
 
@@ -55,6 +55,13 @@ def test_a_good_night_raises_no_flag(night, project, work):
     night.second.call(command="pytest").result("3 passed")
     night.end("Why did it fail? A stale cache. It is mended.")
     assert night.report()["needs_you"] is None
+
+
+def test_lost_work_is_seen_though_later_work_shares_a_line_with_it(night, project):
+    write(project, {"lib/util.py": "util\ndef mine():\n    one()\n    two()\n    three()\n    return None\n"})
+    night.hand_off(), git(project, "checkout", "lib")
+    write(project, {"lib/util.py": "util\ndef theirs():\n    return None\n"}), night.end()
+    assert night.needs() == ["lost-work"]
 
 
 def test_work_that_the_person_has_brought_back_is_not_gone(night, project):

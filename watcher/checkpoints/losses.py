@@ -35,8 +35,8 @@ def lost(comparer: Comparer, then: Tree, now: Tree, rewritten: Iterable[str] = (
             is_lost = after.new[1] == change.old[1] or (after.kind, change.added) == ("deleted", None)
         elif after.kind == "deleted" or after.new[1] == change.old[1]:
             is_lost = 2 * len(put_in & kept) < len(put_in)
-        else:
-            is_lost = put_in <= dropped - kept and taken_out <= gained
+        else:  # later work may share a few common lines with it
+            is_lost = 4 * len(put_in & (dropped - kept)) >= 3 * len(put_in) and taken_out <= gained
         found += [change.path] * is_lost
     return found
 
