@@ -261,3 +261,51 @@ def test_old_ones_go_and_a_newer_format_is_refused(night, project, segue):
     os.utime(file, (0, 0))
     Night(project, segue).hand_off()
     assert not file.parent.exists()
+
+
+def test_a_project_that_the_repository_around_it_ignores_is_held(project, segue):
+    (folder := project / "build/trial").mkdir(parents=True)
+    night, before = Night(folder, segue), state(folder)
+    night.hand_off(), (folder / "notes.txt").unlink(), write(folder, {"new": "x"})
+    night.end(), night.restore()
+    assert state(folder) == before
+
+
+def test_a_committed_file_comes_back_into_an_ignored_folder(night, project):
+    write(project, {"build/kept": "kept\n", "build/litter": "x"})
+    git(project, "add", "--force", "build/kept"), commit(project, {})
+    before = state(project)
+    night.hand_off(), git(project, "rm", "build/kept"), commit(project, {}), night.end()
+    assert night.changes() == {"build/kept": "deleted"}
+    night.restore()
+    assert state(project) == before
+
+
+def test_a_submodule_that_was_only_checked_out_is_not_emptied(night, project, tmp_path):
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", repository(tmp_path / "lent"), "sub")
+    commit(project, {}), git(project, "submodule", "deinit", "--force", "sub")
+    night.hand_off(), git(project, "submodule", "update", "--init"), night.end()
+    assert (night.changes(), night.restore()["files"]) == ({}, [])
+    night.second.limit(armed=False), night.segue.place(night.second.key, "pi")
+    git(project, "submodule", "deinit", "--force", "sub"), night.restore()
+    assert (project / "sub/app.py").read_text() == APP
+
+
+def test_what_is_gone_for_good_is_named(night, project):
+    write(project, {".env": "KEY=1\n"}), commit(repository(project / "inner"), {"own": "x"})
+    night.hand_off(), git(project, "clean", "-ffdx"), night.end()
+    (warning,) = night.restore()["warnings"]
+    assert warning.endswith(": .env and inner.")
+
+
+def test_from_a_detached_head_the_printed_commands_move_no_branch(night, project):
+    commit(project, {"later": "x"}), git(project, "switch", "--detach", "HEAD~")
+    heads = git(project, "rev-parse", "HEAD", "main")
+    night.hand_off(), git(project, "switch", "main"), night.end()
+    assert os.system(" && ".join(night.restore()["git"]) + " >/dev/null") == 0
+    assert git(project, "rev-parse", "HEAD", "main") == heads
+
+
+def test_an_ignored_folder_with_committed_files_is_part_of_its_repository(project):
+    commit(project, {".gitignore": "lib/\n"})
+    assert capture.root_of(str(project / "lib"), os.environ) == project

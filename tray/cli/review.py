@@ -4,6 +4,7 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -107,11 +108,7 @@ def _diff_as_json(
         "root": str(review.root),
         "checkpoints": [
             {"number": one.number, "at": stamp(one.tree.at), "why": one.why, "agent": one.agent or None}
-            | {
-                "commit": one.tree.commit,
-                "branch": one.tree.branch,
-            }
-            | {"left_out": one.tree.left_out}
+            | {"commit": one.tree.commit, "branch": one.tree.branch, "left_out": one.tree.left_out}
             for one in review.checkpoints
         ],
         "stretches": [
@@ -147,6 +144,7 @@ def restore(
             planned = review.restoration(target, review.within(paths))
         others = review.neighbours(target.tree.at)
         notes = [f"{path} stays as it is: {morning.LEFT_OUT[why]}." for path, why in planned.skipped.items()]
+        notes += [morning.gone(planned.gone)] if planned.gone else []
         notes += [morning.shared(others, core.catalog)] if others else []
         if not as_json:
             show_plan(core, target, planned, every_file=dry_run)
@@ -195,13 +193,11 @@ def show_plan(core: Core, target: Checkpoint, planned: Restoration, *, every_fil
 def _git_commands(planned: Restoration) -> Iterator[str]:
     """They move the branch and the index, and touch no file."""
     for prefix, then in planned.then.repositories.items():
-        now, git = (
-            planned.now.repositories.get(prefix),
-            ["git", "-C", f"{planned.now.root}/{prefix}".rstrip("/")],
-        )
-        if now and then.branch and now.branch != then.branch:
-            yield shlex.join([*git, "symbolic-ref", "HEAD", f"refs/heads/{then.branch}"])
-        if now and (now.commit, now.branch) != (then.commit, then.branch):
-            yield shlex.join(
-                [*git, *(["reset", then.commit] if then.commit else ["update-ref", "-d", "HEAD"])]
-            )
+        now = planned.now.repositories.get(prefix, then)
+        git = shlex.join(["git", "-C", str(Path(planned.now.root, prefix))])
+        if now.branch != then.branch and then.branch:
+            yield f"{git} symbolic-ref HEAD {shlex.quote(f'refs/heads/{then.branch}')}"
+        elif now.branch != then.branch:  # or the reset would move the branch that is now checked out
+            yield f"{git} update-ref --no-deref HEAD {then.commit}"
+        if (now.commit, now.branch) != (then.commit, then.branch):
+            yield f"{git} reset {then.commit}" if then.commit else f"{git} update-ref -d HEAD"

@@ -1,5 +1,6 @@
 """The words of the morning's report, for the terminal, the page and the tray alike."""
 
+import shlex
 import time
 from collections.abc import Iterator, Sequence
 
@@ -36,8 +37,6 @@ class Flag(Struct, frozen=True):
 
 
 def command(name: str, status: Status, *more: str) -> str:
-    import shlex
-
     key = status.key if is_plain_word(status.key) else shlex.quote(printable(status.key))
     return " ".join(["segue", name, key, *(shlex.quote(printable(word)) for word in more)])
 
@@ -149,6 +148,10 @@ def hidden(change: Change) -> str:
     if change.kind == "unheld":
         return "has changed, and the checkpoints do not hold both versions"
     return f"was {change.kind}. It holds secrets, so it is not shown"
+
+
+def gone(paths: Sequence[str]) -> str:
+    return f"Segue cannot bring back what git ignored, or held in a commit that is lost: {some(paths)}."
 
 
 def shared(others: Sequence[Status], catalog: Catalog) -> str:

@@ -5,7 +5,7 @@ import re
 import stat
 import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -30,14 +30,20 @@ _STATUS = (
     "status -z --porcelain=v2 --branch --no-ahead-behind --no-renames --ignore-submodules=all "
     "--untracked-files=all --ignored=matching"
 ).split()
+_DROPPED = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D")
 # Submodules, and the files that git has been told not to look at.
 _UNLISTED = rb"\0(?:. (160000)|([a-zS]) \d+) \w+ \d\t([^\0]+)"
 _SETTLED = 2 * 10**9  # nanoseconds, the coarsest step of a file's times
 
 
-def root_of(folder: str) -> Path:
-    real = os.path.realpath(folder)
-    return projects.work_tree(real) or Path(real)
+def root_of(folder: str, env: Mapping[str, str]) -> Path:
+    """A folder that the repository around it ignores is a project of its own."""
+    real = Path(os.path.realpath(folder))
+    if (root := projects.work_tree(str(real)) or real) != real:
+        with suppress(SegueError):  # git fails where it is not ignored
+            git.Git(root, env).run("check-ignore", "--quiet", str(real))
+            return real
+    return root
 
 
 def transaction(root: Path) -> Transaction:
@@ -66,7 +72,9 @@ def take(
 
     def attempt() -> Tree:
         with files.writing_to(vault.folder):
-            return _with_contents(_Survey(root, vault).tree(wanted, inner), vault, earlier[-1:])
+            survey = _Survey(root, vault)
+            dropped = survey.dropped_since(earlier[-1]) if earlier else ()
+            return _with_contents(survey.tree({*wanted, *dropped}, inner), vault, earlier[-1:])
 
     with suppress(SegueError):  # a build or a server may delete a file while it is being read
         return attempt()
@@ -142,6 +150,16 @@ class _Survey:
                 self._left_out[path.rstrip("/")] = "worktree"
             elif git.is_root(self._root / path):
                 self._ask(path)
+
+    def dropped_since(self, last: Tree) -> Iterator[str]:
+        """Files that commits have removed. Git may now ignore them, and say nothing of what became of them."""
+        for prefix, now in self._repositories.items():
+            then = last.repositories.get(prefix, now)
+            if then.commit and now.commit and then.commit != now.commit:
+                with suppress(SegueError):  # the commit may have been pruned
+                    asking = git.Git(self._root / prefix, self._vault.env, _PATIENCE)
+                    names = os.fsdecode(asking.run(*_DROPPED, then.commit, now.commit))
+                    yield from (prefix + name for name in names.split("\0")[:-1])
 
     def tree(self, wanted: set[str], spared: set[str]) -> Tree:
         """Its files lack their ids."""

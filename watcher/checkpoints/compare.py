@@ -83,8 +83,9 @@ class Comparer:
     def has(self, commit: str) -> bool:
         return b"missing" not in self._run("cat-file", "--batch-check", stdin=commit.encode())
 
-    def lacks_commits(self, tree: Tree) -> bool:
-        return bool(self._as_git_has_it(tree)[1])
+    def lacks_commits(self, tree: Tree) -> tuple[str, ...]:
+        """The paths of the repositories that have lost theirs."""
+        return self._as_git_has_it(tree)[1]
 
     @cached_property
     def _line_ends(self) -> tuple[str, ...]:
@@ -103,10 +104,13 @@ class Comparer:
         counted = (line.split("\t", 2) for line in self._diff(old, new, "-z", "--numstat").split("\0")[:-1])
         lines = {path: [int(one) if one != "-" else None for one in counts] for *counts, path in counted}
         fields, found = self._diff(old, new, "-z", "--raw").split("\0")[:-1], []
-        for line, path in zip(fields[::2], fields[1::2], strict=True):
-            old_mode, new_mode, old_id, new_id, _ = line[1:].split()
+        rows = [(path, *line[1:].split()) for line, path in zip(fields[::2], fields[1::2], strict=True)]
+        # Checking a submodule out is nobody's work, and taking that back would leave it with every file deleted.
+        earlier = 1 if old.at <= new.at else 2
+        unopened = frozenset(row[0] for row in rows if row[earlier] == SUBMODULE)
+        for path, old_mode, new_mode, old_id, new_id, _ in rows:
             kind: Kind = "added" if old_mode == ABSENT else "deleted" if new_mode == ABSENT else "modified"
-            if SUBMODULE in (old_mode, new_mode):
+            if SUBMODULE in (old_mode, new_mode) or is_under(path, unopened):
                 continue
             if self._knows(old, path, old_mode) and self._knows(new, path, new_mode):
                 added, removed = lines.get(path, (0, 0))
@@ -120,7 +124,7 @@ class Comparer:
     def _knows(self, tree: Tree, path: str, mode: str) -> bool:
         if path in tree.files:
             return True
-        unlisted = is_under(path, tree.ignored) or path.startswith(self._as_git_has_it(tree)[1])
+        unlisted = is_under(path, tree.ignored) or path.startswith(self.lacks_commits(tree))
         return not (is_under(path, tree.left_out) or (mode == ABSENT and unlisted))
 
     def uncommitted(self, tree: Tree) -> tuple[Tree, list[Change]]:

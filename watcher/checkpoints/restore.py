@@ -26,6 +26,7 @@ class Restoration(Struct, frozen=True):
     then: Tree
     changes: list[Change]  # from now to then
     skipped: dict[str, str]  # why each cannot be put back: a `LeftOut`, `ignored` or `filter`
+    gone: list[str]  # what git ignored and is no more, and repositories that have lost their commits
     stamps: dict[str, str | None]  # of all that will be replaced
 
 
@@ -50,7 +51,10 @@ def plan(comparer: Comparer, now: Tree, then: Tree, wanted: frozenset[str], keep
                 f"{_UNCHANGED} Move it, then try again.",
             )
         stamps = {path: stamp(root / path) for path in replacing.outermost(root, written, deleted, keep)}
-    return Restoration(now, then, changes, {p: why for p, why in skipped.items() if is_wanted(p)}, stamps)
+    gone = [path for path in then.ignored - then.files.keys() if not os.path.lexists(root / path)]
+    gone += [prefix.rstrip("/") or "." for prefix in comparer.lacks_commits(then)]
+    skipped = {path: why for path, why in skipped.items() if is_wanted(path)}
+    return Restoration(now, then, changes, skipped, sorted(filter(is_wanted, gone)), stamps)
 
 
 def _by_repository(then: Tree, changes: Sequence[Change]) -> dict[str | None, list[Change]]:

@@ -69,7 +69,7 @@ class Saved:
 
     def __init__(self, context: Context, task: str, cwd: str, session: Session, why: Why, agent: str) -> None:
         self._task = task
-        self._look = partial(live, context, task, capture.root_of(cwd), session)
+        self._look = partial(live, context, task, capture.root_of(cwd, context.catalog.env), session)
         stored.expire()
         with exclusively(task):
             self.checkpoint = add(task, why, agent, self._look())
@@ -88,7 +88,7 @@ def obstacle(context: Context, cwd: str) -> SegueError | None:
     """Why no checkpoint could be taken there, if the person wants them. It changes nothing."""
     try:
         if context.settings.checkpoints:
-            capture.foresee(capture.root_of(cwd), context.catalog.env)
+            capture.foresee(capture.root_of(cwd, context.catalog.env), context.catalog.env)
     except SegueError as error:
         return error
     return None
