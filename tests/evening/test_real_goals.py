@@ -47,7 +47,7 @@ def test_codexs_goal_goes_on_after_its_reset(lab, panes):
 
     def codex(heard):
         resets_at.append(resets_at[0] if resets_at else int(time.time()) + 8)
-        if marks.RESET_PROMPT not in heard.text:
+        if time.time() < resets_at[0]:
             return Step(fail="usage-limit", resets_at=resets_at[0])
         return Step(text="One more is done.", hang=heard.text.count("One more") >= 2)
 
@@ -59,12 +59,32 @@ def test_codexs_goal_goes_on_after_its_reset(lab, panes):
     assert kinds("resumed", "handoff") == ["resumed"]
 
 
+def three_turns(heard):
+    return Step(text="The goal is met." if heard.text.count("One more") >= 2 else "One more is done.")
+
+
+def wait_until_met(lab, panes):
+    def is_met():
+        return [(t["last_answer"], t["needs"]) for t in json.loads(lab.segue("report", "--json").stdout)]
+
+    wait_until(lambda: is_met() == [("The goal is met.", [])], 60, lambda: f"{is_met()}\n{panes.describe()}")
+
+
 def test_codexs_goal_goes_on_in_claude_code(lab, panes):
     lab.play("codex", [Step(fail="usage-limit")])
-    lab.play("claude")
+    lab.respond("claude", three_turns)
     begin(lab, panes, "codex", "claude")
-    wait_until(
-        lambda: any(GOAL in str(h.body) and "stopping condition" in str(h.body) for h in lab.heard),
-        60,
-        panes.describe,
-    )
+    wait_until_met(lab, panes)
+
+
+@pytest.mark.full
+def test_claude_codes_goal_goes_on_after_its_reset(lab, panes):
+    lab.play("claude", [Step(fail="usage-limit", resets_at=int(time.time()) + 20)])
+    pane = open_agent(panes, "claude")
+    panes.submit(pane, f"/goal {GOAL}")
+    wait_until(lambda: "usage-limit" in lab.segue("list", "--json").stdout)
+    lab.run(["pkill", "-x", "claude"])
+    lab.respond("claude", three_turns)
+    panes.watch("")
+    lab.segue("resume", "last", "--at-reset", check=True)
+    wait_until_met(lab, panes)

@@ -47,6 +47,13 @@ def test_secrets_are_not_shown(night, project):
     assert ("sesame" in unmasked, TOKEN in unmasked) == (False, True)
 
 
+def test_a_value_copied_from_a_secret_file_is_not_shown(night, project):
+    write(project, {".env": "DB_PASSWORD=sesame-4711\n"})
+    night.hand_off(), write(project, {"backup.txt": "sesame-4711\n"})
+    said = night.segue("diff", night.key).stdout
+    assert ("backup.txt" in said, "sesame" in said) == (True, False)
+
+
 def test_a_shared_folder_is_named(night, project):
     night.hand_off()
     assert "shared" not in night.segue("diff", night.key).stdout

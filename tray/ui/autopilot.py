@@ -85,8 +85,10 @@ class Notices:
         for title, told in by_title.items():
             body = "\n".join(events.sentence(entry, view.catalog) for entry in told)
             trouble, has_ended = title == _TITLES["gave-up"], told[0].kind in ("finished", "gave-up")
-            page = self._clicks.action("page", self._clicks.last_night) if has_ended else None
-            self._notifier.show(Notice(f"auto:{told[0].task}", title, body, on_click=page, trouble=trouble))
+            page = [
+                Button("Open the report", self._clicks.action("page", self._clicks.last_night))
+            ] * has_ended
+            self._notifier.show(Notice(f"auto:{told[0].task}", title, body, page, trouble=trouble))
 
     def review(self, view: View) -> None:
         """Takes a countdown down once it is cancelled, or its session has gone on by itself."""

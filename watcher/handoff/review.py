@@ -9,9 +9,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from converters.errors import SegueError
-from converters.ir import Session
+from converters.ir import Message, Read, Session, ToolCall, ToolResult
 from converters.secrets import Masker
 from converters.secrets.files import has_secret_name
+from converters.support import files
 from converters.support.paths import inside, same_folder
 from converters.text import one_line
 from watcher.checkpoints import restore, stored
@@ -63,7 +64,12 @@ class Review:
 
     @cached_property
     def masker(self) -> Masker:
-        return task_masker(self.status.ref, self._context.catalog, self._context.lineage)
+        """It also knows the project's secret files, from which a command may have copied a value unseen."""
+        masker = task_masker(self.status.ref, self._context.catalog, self._context.lineage)
+        for path in filter(has_secret_name, {*self.end.files, *self.end.ignored}):
+            text = (files.read_small(self.root / path, 1 << 20) or b"").decode(errors="replace")
+            masker.hear(Message("assistant", (ToolCall(path, "", "", Read(path)), ToolResult(path, text))))
+        return masker
 
     def numbered(self, number: int) -> Checkpoint:
         if found := [one for one in self.checkpoints if one.number == number]:

@@ -54,6 +54,8 @@ def configure(setup):
 def side_reply(heard):
     if not heard.tools and "<severity>" in heard.text:  # auto mode asks how harmful a call is
         return Step(text="<severity>0</severity>")
+    if "stopping condition been satisfied" in heard.text:  # of a goal
+        return Step(text=json.dumps({"ok": "The goal is met." in heard.text, "reason": "So the agent says."}))
     return title_when_toolless(heard)
 
 
