@@ -87,6 +87,14 @@ def _is_missing(path: str) -> bool:
     return False
 
 
+def without_source(title: str) -> str:
+    """Segue's title for a placed session starts with "From Codex: ", which only the target's picker needs."""
+    start, _, rest = title.partition(": ")
+    words = start.lower().split(" ")
+    is_agent = len(words) > 1 and words[0] == "from" and (words[1] in BUILT_IN or words[1] == "oh-my-pi")
+    return rest if rest and is_agent and len(words) < 7 else title
+
+
 def write_demo_session(store: Store, project: Path) -> None:
     import_module(f"{BUILT_IN[store.agent]}.demo").write(store, project)
 

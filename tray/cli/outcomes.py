@@ -10,7 +10,7 @@ import click
 
 from converters.text import one_line
 from tray import launchers, words
-from tray.cli.output import print_json, progress, say, tell, warn
+from tray.cli.output import print_json, progress, say, tell, tell_at_length, warn
 from tray.words import verdicts
 from watcher.core import Core
 from watcher.handoff import steps
@@ -34,8 +34,8 @@ def preview(core: Core, planned: Plan, *, as_json: bool) -> None:
         tokens = planned.rendering.tokens if planned.rendering else None
         size = _size(planned.handoff.fidelity, tokens, planned.draft.request.budget)
         if planned.rendering and planned.rendering.setup.text:
-            say(f"{planned.rendering.setup.text}\n")
-        say(f"{planned.handoff.handshake}\n")
+            tell_at_length(f"{planned.rendering.setup.text}\n")
+        tell_at_length(f"{planned.handoff.handshake}\n")
         tell(f"{_subject(planned)} would go to {core.catalog.name(planned.handoff.target.label)} ({size}).")
         _list_changes(planned)
         say("Nothing was written.")
@@ -137,7 +137,7 @@ def _subject(planned: Plan) -> str:
     # A bundle has no source here, so its title is the placed one without its "From AGENT: ".
     packed = planned.handoff.title.partition(": ")[2]
     title = words.title(planned.source, 40) if planned.source else one_line(packed, 40)
-    return f"“{title}” ({words.folder_name(planned.handoff.cwd)})"
+    return f"“{title}” ({words.project_in(planned.handoff.cwd)})"
 
 
 def _size(fidelity: str, tokens: int | None, budget: int | None) -> str:

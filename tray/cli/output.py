@@ -44,6 +44,22 @@ def tell(sentences: str, lead: str = "") -> None:
     write(f"{lead}{text}\n", sys.stdout)
 
 
+def tell_at_length(text: str) -> None:
+    """As `say`, and on a terminal each long line is broken between words, under its own indentation."""
+    if sys.stdout.isatty():
+        import textwrap
+
+        def broken(line: str) -> str:
+            indent = " " * min(len(line) - len(line.lstrip()), 20)
+            return textwrap.fill(
+                line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+            )
+
+        width = max(columns() - 1, 40)
+        text = "\n".join(broken(line) if len(line) > width else line for line in printable(text).split("\n"))
+    say(text)
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         text = f"Warning: {printable(warning)}"

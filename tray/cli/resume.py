@@ -198,6 +198,8 @@ def undo(handoff: str | None, *, as_json: bool) -> None:
         if as_json:
             print_json({"handoff": undone.id, "agent": undone.target.label, "id": undone.target.id})
         else:
-            tell(f"Removed “{undone.title}” from {core.catalog.name(undone.target.label)}.")
+            tell(
+                f"Removed “{words.own_title(undone.title, 80)}” from {core.catalog.name(undone.target.label)}."
+            )
             if undone.forked:
                 tell(f"Its worktree is still there: {undone.cwd}")

@@ -5,39 +5,38 @@ from typing import Any
 
 import click
 
-# Each command's module, and its name there.
-_COMMANDS = {
-    "list": ("listing", "list_"),
-    "search": ("listing", "search"),
-    "status": ("status", "status"),
-    "show": ("show", "show"),
-    "resume": ("resume", "resume"),
-    "run": ("run", "run"),
-    "undo": ("resume", "undo"),
-    "edits": ("edits", "edits"),
-    "pack": ("bundles", "pack"),
-    "unpack": ("bundles", "unpack"),
-    "auto": ("auto", "auto"),
-    "report": ("report", "report"),
-    "diff": ("review", "diff"),
-    "restore": ("review", "restore"),
-    "open": ("open_task", "open_task"),
-    "watch": ("watch", "watch"),
-    "dismiss": ("mutes", "dismiss"),
-    "snooze": ("mutes", "snooze"),
-    "pause": ("mutes", "pause"),
-    "ignore": ("mutes", "ignore"),
-    "connect": ("connect", "connect"),
-    "disconnect": ("connect", "disconnect"),
-    "settings": ("setup", "settings"),
-    "autostart": ("setup", "autostart"),
-    "doctor": ("setup", "doctor"),
-    "completion": ("setup", "completion"),
-    "uninstall": ("uninstall", "uninstall"),
-    "demo": ("demo", "demo"),
-    "launch": ("launch", "launch"),
-    "answer": ("launch", "answer"),
+# By job: each command's module, and its name there.
+_JOBS = {
+    "Hand work on": {
+        "resume": ("resume", "resume"),
+        "undo": ("resume", "undo"),
+        "pack": ("bundles", "pack"),
+        "unpack": ("bundles", "unpack"),
+    },
+    "In the evening": {"auto": ("auto", "auto"), "run": ("run", "run"), "watch": ("watch", "watch")},
+    "In the morning": {
+        "report": ("report", "report"),
+        "diff": ("review", "diff"),
+        "restore": ("review", "restore"),
+        "open": ("open_task", "open_task"),
+    },
+    "Look things up": {
+        "list": ("listing", "list_"),
+        "search": ("listing", "search"),
+        "status": ("status", "status"),
+        "show": ("show", "show"),
+        "edits": ("edits", "edits"),
+    },
+    "Quieten notifications": {name: ("mutes", name) for name in ("dismiss", "snooze", "pause", "ignore")},
+    "Set up": {
+        "demo": ("demo", "demo"),
+        **{name: ("setup", name) for name in ("doctor", "settings", "autostart", "completion")},
+        **{name: ("connect", name) for name in ("connect", "disconnect")},
+        "uninstall": ("uninstall", "uninstall"),
+        **{name: ("launch", name) for name in ("launch", "answer")},
+    },
 }
+_COMMANDS = {name: place for job in _JOBS.values() for name, place in job.items()}
 
 
 class _Commands(click.Group):
@@ -50,6 +49,16 @@ class _Commands(click.Group):
         module, attribute = _COMMANDS[name]
         command: click.Command = getattr(import_module(f"tray.cli.{module}"), attribute)
         return command
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for job, names in _JOBS.items():
+            found = filter(None, (self.get_command(context, name) for name in names))
+            rows = [
+                (str(one.name).ljust(width), one.get_short_help_str(200)) for one in found if not one.hidden
+            ]
+            with formatter.section(job):
+                formatter.write_dl(rows)
 
     def invoke(self, context: click.Context) -> Any:
         try:

@@ -8,7 +8,7 @@ from converters import markdown
 from converters.ir import Message
 from tray import words
 from tray.cli import options
-from tray.cli.output import print_json, progress, say, warn
+from tray.cli.output import print_json, progress, tell_at_length, warn
 from tray.cli.working import find, working
 from watcher.handoff import conversations
 from watcher.sessions import json_fields
@@ -50,16 +50,16 @@ def show(
         if as_json:
             print_json(core.as_json(status) | json_fields.conversation(found, chosen))
             return
-        say(f"# {words.title(status, 200)}\n")
-        say(
+        tell_at_length(f"# {words.title(status, 200)}\n")
+        tell_at_length(
             f"{core.catalog.name(status.label)} · {status.glance.cwd} · {words.cause(status)} · {status.key}\n"
         )
         for paragraph in markdown.render(chosen):
-            say(paragraph + "\n")
+            tell_at_length(paragraph + "\n")
         for text in () if turns or grep else found.pending.queued:
-            say(f"### Typed, and never delivered\n\n{text}\n")
+            tell_at_length(f"### Typed, and never delivered\n\n{text}\n")
         if not chosen:
-            say("Nothing matches.")
+            tell_at_length("Nothing matches.")
         warn(f"{loss.message}." for loss in found.losses)
 
 

@@ -77,7 +77,8 @@ def _line(accounts: Sequence[Account], now: float) -> str:
 def _table(accounts: Sequence[Account], now: float) -> None:
     rows, colours, remarks = [], [], []
     for account in accounts:
-        lines = [_figure(window, now) for window in account.windows] or [["", "no figure", "", ""]]
+        lines = [_figure(window, now) for window in figures.current(account)]
+        lines = lines or [["", "" if account.limit else "no figure", "", ""]]
         for number, cells in enumerate(lines):
             rows.append([account.label, account.standing, *cells] if number == 0 else ["", "", *cells])
             colours.append(_COLOURS.get(account.standing))

@@ -54,7 +54,7 @@ def write(core: Core, since: float, file: Path | None = None) -> Path:
 def _task(core: Core, task: TaskReport, now: float) -> dict[str, Any]:
     shown: dict[str, Any] = {
         "project": words.project(task.status),
-        "title": task.title or "untitled",
+        "title": words.own_title(task.title, 120),
         "state": "needs you" if task.needs_person else words.cause(task.status),
         "flags": list(morning.flags(task, core.catalog)),
         "events": [

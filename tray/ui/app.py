@@ -7,6 +7,8 @@ import threading
 import time
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from converters.errors import SegueError
 from tray import listeners, words
 from tray.desktop import autostart, desktop_entry, threads
@@ -58,7 +60,7 @@ class App(Listener):
         self._to_tell_once: list[Notice] = []
         self._tonight = Tonight(env, self._notifier.show, self._redraw)
         self._trust = TrustAnswers(self._redraw)
-        self._autopilot_notices = autopilot.Notices(self._notifier, self._clicks)
+        self._autopilot_notices = autopilot.Notices(self._notifier, self._clicks, self._offers)
         others = listeners.standard(
             env, self._autopilot_notices.happened, self._tell_of_turn_end, self._warn_of_export
         )
@@ -142,12 +144,7 @@ class App(Listener):
     def review(self, view: View) -> float | None:
         before, self._view = self._view, view
         self._clicks.watched = view.statuses
-        raised, withdrawn = self._alerts.review(view)
-        for key in withdrawn:
-            self._notifier.withdraw(key)
-        for alert in raised:
-            log.info("Notified: %s", alert.key)
-            self._notifier.show(notifications.notice(Offers(view, self._clicks, self._trust), alert))
+        raised = not self._clicks.busy and self._alert(view)  # or it would offer what a click is just doing
         self._autopilot_notices.review(view)
         if view.leads:
             self._tell_of_itself(view, before)
@@ -165,7 +162,27 @@ class App(Listener):
             self._routine_drawn = self._routine
             self._redraw()
         to_check = self._tonight.review(view)
-        return 0.25 if self._alerts.gathering else to_check
+        return 0.25 if self._alerts.gathering or self._clicks.busy else to_check
+
+    def _alert(self, view: View) -> bool:
+        raised, withdrawn = self._alerts.review(view)
+        for key in withdrawn:
+            self._notifier.withdraw(key)
+        for alert in raised:
+            offers, told = self._offers(view), alert
+            if alert.kind in ("interrupted", "reset"):
+                told = replace(
+                    alert, statuses=tuple(s for s in alert.statuses if not offers.is_for_the_autopilot(s))
+                )
+            if told.statuses or told.unstarted:
+                log.info("Notified: %s", alert.key)
+                self._notifier.show(notifications.notice(offers, told))
+            else:
+                self._notifier.withdraw(alert.key)
+        return bool(raised)
+
+    def _offers(self, view: View) -> Offers:
+        return Offers(view, self._clicks, self._trust)
 
     def _may_draw(self) -> bool:
         """A few routine changes are drawn at once. Many agents at work make them without end."""
@@ -177,12 +194,12 @@ class App(Listener):
 
     def _what_shows(self, view: View) -> tuple[int, int]:
         """What may need the person, and then what is routine: turns that begin and end, titles and figures."""
-        offers = Offers(view, self._clicks, self._trust)
+        offers = self._offers(view)
         shown = [(s.key, s.signature, s.glance.title, s.may_wake) for s in view.statuses]
         stores = {status.label: status.ref.store for status in view.statuses}.values()
         windows = quota.windows(view.catalog, stores, view.statuses, view.now)
         used = [(label, window.name, window.used_percent) for label in windows for window in windows[label]]
-        held_up = [*(status.key for status in offers.waiting), *offers.unstarted, len(offers.doubtful)]
+        held_up = [(need.summary, need.unstarted) for need in offers.needs]
         pressing = [
             (s.key, s.signature, s.may_wake)
             for s in view.statuses
@@ -230,15 +247,13 @@ class App(Listener):
         with self._drawing:
             if self._view is None:
                 return
-            offers = Offers(self._view, self._clicks, self._trust)
+            offers = self._offers(self._view)
             account = in_use(offers.accounts)
             used = account.used_percent if account else None
             mood: Mood = "calm"
             tooltip = "Segue"
-            if offers.urgent:
-                mood, tooltip = "attention", f"Segue: {offers.summary(offers.urgent[0])}"
-            elif held_up := offers.held_up():
-                mood, tooltip = "attention", f"Segue: {held_up[0]}"
+            if offers.needs:
+                mood, tooltip = "attention", f"Segue: {offers.needs[0].summary}"
             elif self._view.trouble:
                 mood, tooltip = "attention", f"Segue: {self._view.trouble.problem}"
             elif account and used is not None:

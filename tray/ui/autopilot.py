@@ -1,7 +1,6 @@
 """The autopilot in the tray: its menu, and its notifications."""
 
-import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -10,7 +9,8 @@ from tray.desktop.menu import MenuItem
 from tray.desktop.notices import Button, Notice
 from tray.desktop.notifier import Notifier
 from tray.ui.clicks import Clicks
-from tray.ui.offers import Offers
+from tray.ui.items import paragraph
+from tray.ui.offers import Offer, Offers
 from tray.ui.tonight import Row
 from tray.words import events
 from watcher.daemon.listener import View
@@ -22,6 +22,7 @@ _COUNTDOWN = "countdown"
 _TITLES = {
     "handoff": "Autopilot",
     "resumed": "Autopilot",
+    "deferred": "Autopilot",
     "finished": "Finished",
     "gave-up": "Segue needs you",
 }
@@ -46,25 +47,27 @@ def menu_entry(offers: Offers, tonight: Sequence[Row]) -> MenuItem:
     return _submenu("Autopilot: off", events.standing_order(order, view.catalog), step)
 
 
-def _notes(sentences: Sequence[str]) -> list[MenuItem]:
-    lines = textwrap.wrap(" ".join(sentences), 64)
-    return [MenuItem(f"auto/{number}", line, enabled=False) for number, line in enumerate(lines)]
-
-
 def _submenu(label: str, sentences: Sequence[str], *steps: MenuItem) -> MenuItem:
-    return MenuItem("auto", label, children=(*_notes(sentences), *steps))
+    return MenuItem("auto", label, children=(*paragraph(" ".join(sentences)), *steps))
 
 
 def _checked(row: Row) -> MenuItem:
-    label = f"{words.folder_name(row.cwd)} {row.outcome.partition(',')[0]}"
-    return MenuItem(f"check/{row.session}", label, children=_notes([f"It {row.outcome}.", *row.sentences]))
+    label = f"{words.project_in(row.cwd)} {row.outcome.partition(',')[0]}"
+    return MenuItem(
+        f"check/{row.session}", label, children=paragraph(" ".join([f"It {row.outcome}.", *row.sentences]))
+    )
+
+
+def _line(entry: journal.Entry, view: View) -> str:
+    task = f"{words.project_in(entry.cwd)}, “{words.own_title(entry.title, 32)}”"
+    return f"{task}: {events.happening(entry, view.catalog)}"
 
 
 class Notices:
     """Several countdowns share one notification, and its Cancel stops them all."""
 
-    def __init__(self, notifier: Notifier, clicks: Clicks) -> None:
-        self._notifier, self._clicks = notifier, clicks
+    def __init__(self, notifier: Notifier, clicks: Clicks, offers: Callable[[View], Offers]) -> None:
+        self._notifier, self._clicks, self._offers = notifier, clicks, offers
         self._counting: dict[str, journal.Entry] = {}  # by session
 
     def happened(self, entries: Sequence[journal.Entry], view: View) -> None:
@@ -76,19 +79,27 @@ class Notices:
         for entry in entries:
             if entry.kind == "countdown":
                 counting[entry.session] = entry
-            elif entry.kind in (*_TITLES, "deferred"):
+            elif entry.kind in _TITLES:
                 counting.pop(entry.session, None)
-                if entry.kind in _TITLES and entry.unattended:
+                if entry.unattended:
                     is_doubtful = entry.kind == "finished" and entry.reason
                     by_title.setdefault(_TITLES["gave-up" if is_doubtful else entry.kind], []).append(entry)
         self._count(counting, view)
         for title, told in by_title.items():
-            body = "\n".join(events.sentence(entry, view.catalog) for entry in told)
-            trouble, has_ended = title == _TITLES["gave-up"], told[0].kind in ("finished", "gave-up")
-            page = [
-                Button("Open the report", self._clicks.action("page", self._clicks.last_night))
-            ] * has_ended
-            self._notifier.show(Notice(f"auto:{told[0].task}", title, body, page, trouble=trouble))
+            body, trouble = "\n".join(_line(entry, view) for entry in told), title == _TITLES["gave-up"]
+            buttons = [Button(*offer) for offer in self._steps(told, view)]
+            self._notifier.show(Notice(f"auto:{told[0].task}", title, body, buttons, trouble=trouble))
+
+    def _steps(self, told: Sequence[journal.Entry], view: View) -> list[Offer]:
+        """A click on the notice itself does the first."""
+        if told[0].kind not in ("finished", "gave-up"):
+            return []
+        offers = self._offers(view)
+        steps: list[Offer] = [("Open the report", self._clicks.action("page", self._clicks.last_night))]
+        for status in (s for s in view.statuses if len(told) == 1 and s.key == told[0].session):
+            free = [t for t in offers.targets(status) if not t.limit and status.state == "interrupted"]
+            steps.append(offers.resume(status, free[0], briefly=True) if free else offers.open(status))
+        return steps
 
     def review(self, view: View) -> None:
         """Takes a countdown down once it is cancelled, or its session has gone on by itself."""
@@ -115,7 +126,7 @@ class Notices:
                 mutes.hush(entry)
 
         title = f"Segue is about to continue {words.counted(len(entries), 'task')}"
-        body = "\n".join(events.sentence(entry, view.catalog) for entry in entries)
+        body = "\n".join(_line(entry, view) for entry in entries)
         buttons = [Button("Cancel", self._clicks.action("cancel", cancel))]
         instead = "To cancel, run `segue auto off`."
         self._notifier.show(Notice(_COUNTDOWN, title, body, buttons, trouble=True, without_buttons=instead))

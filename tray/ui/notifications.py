@@ -17,7 +17,7 @@ _NEEDS_THE_PERSON = ("interrupted", "woke", "waiting", "not-started")
 
 def notice(offers: Offers, alert: Alert) -> Notice:
     if one := alert.unstarted:
-        heading = f"{words.folder_name(one.cwd)}: {offers.name(one.label)} has not started"
+        heading = f"{words.project_in(one.cwd)}: {offers.name(one.label)} has not started"
         return _made(alert, heading, [why_not_started(offers, one)], offers.dismiss(one))
     status = alert.statuses[0]
     project, name = words.project(status), offers.name(status.label)
@@ -28,7 +28,7 @@ def notice(offers: Offers, alert: Alert) -> Notice:
             return _reset(offers, alert)
         case "waiting":
             lines = [words.title(status), "It needs your approval or answer, in its terminal."]
-            return _made(alert, f"{project}: {name} is waiting for you", lines)
+            return _made(alert, f"{project}: {name} is waiting for you", lines, offers.open(status))
         case "woke":
             other = offers.name(offers.view.lineage.out_of(status.key)[-1].target.label)
             # A click on the notice itself does what the first button does, and must stop nothing.
@@ -98,6 +98,8 @@ def _reset(offers: Offers, alert: Alert) -> Notice:
     status = alert.statuses[0]
     heading = f"{offers.name(status.label)} has quota again"
     lines = _some([f"{words.project(one)}: {words.title(one)}" for one in alert.statuses])
+    if len(alert.statuses) > 1 and alert.kind == "bring-back":  # another agent may have finished them
+        return _made(alert, heading, [*lines, "The menu can bring each back."])
     if len(alert.statuses) > 1:
         return _several(offers, alert, heading, lines)
     if alert.kind == "bring-back":

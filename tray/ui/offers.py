@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from msgspec import Struct
+
 from tray import words
 from tray.ui.clicks import Clicks
 from tray.words import events, figures
 from watcher.daemon import held_up
-from watcher.daemon.alerts import calls_for_attention
+from watcher.daemon.alerts import calls_for_attention, woke_beside
 from watcher.daemon.held_up import Unstarted
 from watcher.daemon.listener import View
 from watcher.daemon.trust_answers import TrustAnswers
@@ -17,10 +19,17 @@ from watcher.sessions.accounts import Account, accounts
 from watcher.sessions.state import Status
 from watcher.settings import mutes, standing_order
 from watcher.settings.mutes import Mutes
+from watcher.tasks import policy
 
 Offer = tuple[str, Callable[[], None]]  # a label, and what a click on it does
 
 SNOOZE = 3600
+
+
+class Need(Struct, frozen=True):
+    summary: str
+    status: Status | None  # None for a launch whose sessions are both unknown
+    unstarted: Unstarted | None = None
 
 
 class Offers:
@@ -56,19 +65,52 @@ class Offers:
         return held_up.unstarted(self.view, self.mutes)
 
     @cached_property
-    def doubtful(self) -> list[Status]:
-        """Those that have finished, and need the person all the same."""
-        view = self.view
-        return [
+    def woken(self) -> list[Status]:
+        return [status for status in self.statuses if woke_beside(status, self.view.lineage)]
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        """Each task that needs the person, once, the most pressing first. The menu and the icon both follow it."""
+        view, known = self.view, {status.key: status for status in self.statuses}
+        doubtful = [
             status
             for status in self.statuses
-            if status.mark in view.doubts
-            and self.mutes.hushed_until(status) <= view.now
-            and not view.lineage.handed_on(status)
+            if status.mark in view.doubts and self.mutes.hushed_until(status) <= view.now
+            if not view.lineage.handed_on(status)
         ]
+        causes = [
+            *((status, "two agents are on it") for status in self.woken),
+            *((status, words.cause(status)) for status in self.urgent),
+            *((status, "waiting for you") for status in self.waiting),
+            *((status, words.cause(status)) for status in self.statuses if status.stalled),
+            *((status, events.DOUBTS.get(view.doubts[status.mark], "needs you")) for status in doubtful),
+        ]
+        found: dict[str, Need] = {}
+        for status, cause in causes:
+            found.setdefault(view.lineage.task(status.key), Need(self.row(status, cause), status))
+        for one in self.unstarted:
+            session = known.get(one.handoff.target.key) or known.get(one.handoff.source.key)
+            cause = f"{self.name(one.label)} has not started"
+            summary = self.row(session, cause) if session else f"{words.project_in(one.cwd)} · {cause}"
+            found.setdefault(view.lineage.task(one.handoff.source.key), Need(summary, session, one))
+        return list(found.values())
 
-    def doubt(self, status: Status) -> str:
-        return f"{words.project(status)} · {events.DOUBTS.get(self.view.doubts[status.mark], 'needs you')}"
+    def is_for_the_autopilot(self, status: Status) -> bool:
+        """Then its own notices tell of the ending."""
+        catalog = self.view.catalog
+        chosen = policy.of_watcher(catalog.settings.auto, self.view.remembered, status)
+        if (
+            not chosen
+            or catalog.settings.suspended
+            or status.glance.headless
+            or self.mutes.hushed_until(status)
+        ):
+            return False
+        covered = not chosen.heeds_projects or standing_order.covers(catalog, status.cwd)
+        return covered and status.reason in chosen.rules.reasons and status.updated_at >= chosen.since
+
+    def row(self, status: Status, cause: str) -> str:
+        return f"{words.project(status)} · {words.title(status, 28)} · {cause}"
 
     def open(self, status: Status) -> Offer:
         return f"Open in {self.name(status.label)}", self.clicks.action(
@@ -80,17 +122,6 @@ class Offers:
 
     def summary(self, status: Status) -> str:
         return f"{words.project(status)} · {self.name(status.label)} · {words.cause(status)}"
-
-    def held_up(self) -> list[str]:
-        """A summary of each task that needs the person, and was not interrupted."""
-        return [
-            *map(self.summary, self.waiting),
-            *map(self.not_started, self.unstarted),
-            *map(self.doubt, self.doubtful),
-        ]
-
-    def not_started(self, one: Unstarted) -> str:
-        return f"{words.folder_name(one.cwd)} · {self.name(one.label)} · has not started"
 
     def asks_trust(self, label: str, cwd: str | None) -> bool:
         return cwd is not None and self._trust.would_ask(self.view.catalog, label, cwd)

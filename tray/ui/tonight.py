@@ -89,5 +89,5 @@ class Tonight:
             key = f"check:{row.session}"
             if row.to is None and row.session in going and key not in view.remembered.told and not paused:
                 view.remember(Remembered(told={key: view.now}))
-                title = f"{words.folder_name(row.cwd)} would not go on after a limit"
+                title = f"{words.project_in(row.cwd)} would not go on after a limit"
                 self._notify(Notice(key, title, "\n".join(row.sentences[:2])))

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 
+from converters.agents import without_source
 from converters.text import one_line
 from watcher.sessions.quota import Limit
 from watcher.sessions.state import Status
@@ -85,12 +86,23 @@ def folder_name(cwd: str | None) -> str:
     return one_line(re.split(r"[\\/]", (cwd or "").rstrip("\\/"))[-1], 30) or "unknown folder"
 
 
+def project_in(cwd: str | None) -> str:
+    """A worktree goes by its repository's name."""
+    from watcher.sessions import projects
+
+    return folder_name(projects.repository_without_waiting(cwd) or cwd)
+
+
 def project(status: Status) -> str:
-    return folder_name(status.glance.cwd)
+    return project_in(status.glance.cwd)
+
+
+def own_title(stored: str, size: int) -> str:
+    return one_line(without_source(stored), size) or "untitled"
 
 
 def title(status: Status, size: int = 60) -> str:
-    return one_line(status.glance.title, size) or "untitled"
+    return own_title(status.glance.title, size)
 
 
 def age(seconds: float) -> str:

@@ -60,7 +60,7 @@ def left_stopped(status: Status) -> str:
 
 
 def sentence(entry: Entry, catalog: Catalog) -> str:
-    return f"{words.folder_name(entry.cwd)}: {happening(entry, catalog)}"
+    return f"{words.project_in(entry.cwd)}: {happening(entry, catalog)}"
 
 
 def happening(entry: Entry, catalog: Catalog, *, with_doubt: bool = True) -> str:  # noqa: C901 (one case for each kind)

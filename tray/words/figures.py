@@ -41,6 +41,13 @@ def window_name(window: Window) -> str:
     return f"{one_line(window.model, 24)} {span(window)}".strip()
 
 
+def current(account: Account) -> list[Window]:
+    """At a limit, a figure from before it would seem to leave room."""
+    limit = account.limit
+    is_stale = limit is not None and all(w.used_percent < 100 for w in account.windows if not w.model)
+    return [w for w in account.windows if not (limit and is_stale and w.observed_at <= limit.since)]
+
+
 def summary(account: Account, now: float) -> str:
     if account.limit:
         return words.limited(account.limit, now)

@@ -79,7 +79,7 @@ def flags(task: TaskReport, catalog: Catalog) -> Iterator[Flag]:
 def heading(task: TaskReport) -> str:
     state = words.short_cause(task.status)
     state += ", needs you" * (task.needs_person and task.status.state == "finished")
-    return f"{words.project(task.status)} · {one_line(task.title, 40) or 'untitled'} · {state}"
+    return f"{words.project(task.status)} · {words.own_title(task.title, 40)} · {state}"
 
 
 def summary(tasks: Sequence[TaskReport], since: float) -> str:

@@ -12,7 +12,7 @@ from watcher.daemon.held_up import Unstarted
 from watcher.daemon.listener import View
 from watcher.handoff.lineage import Lineage
 from watcher.home import wishes
-from watcher.home.records import Remembered
+from watcher.home.records import Handoff, Remembered
 from watcher.sessions import quota
 from watcher.sessions.pace import Pace
 from watcher.sessions.quota import Window
@@ -112,6 +112,8 @@ class Alerts:
             view.remember(replace(Remembered(), **{self._ledger: {cause.key: now for cause in fresh}}))
         changed = [] if mutes.paused(now) else [self._raise(cause, now) for cause in fresh]
         standing = {key: [name for name in held if name in causes] for key, held in self._showing.items()}
+        # One that speaks for several must not go on offering one that has been dealt with.
+        changed += [key for key, held in standing.items() if held and held != self._showing[key]]
         self._showing = {key: held for key, held in standing.items() if held}
         shown = []
         for key in dict.fromkeys(changed):
@@ -190,11 +192,17 @@ def _endings(statuses: Sequence[Status], view: View, mutes: Mutes) -> Iterator[A
                     continue
                 cause = f"limit:{status.label}#{window:.0f}"
             yield Alert(cause + (f"+{snooze:.0f}" if snooze else ""), "interrupted", (status,))
-        if status.active:
-            for handoff in lineage.out_of(status.key)[-1:]:
-                shared = not handoff.forked and same_folder(handoff.cwd, status.cwd or handoff.cwd)
-                if shared and not handoff.source_mark.startswith(status.mark):
-                    yield Alert(f"woke:{status.key}#{handoff.id}", "woke", (status,))
+        if handoff := woke_beside(status, lineage):
+            yield Alert(f"woke:{status.key}#{handoff.id}", "woke", (status,))
+
+
+def woke_beside(status: Status, lineage: Lineage) -> Handoff | None:
+    """The handoff after which the session has gone to work again, in the same folder."""
+    for handoff in lineage.out_of(status.key)[-1:] if status.active else ():
+        shared = not handoff.forked and same_folder(handoff.cwd, status.cwd or handoff.cwd)
+        if shared and not handoff.source_mark.startswith(status.mark):
+            return handoff
+    return None
 
 
 def _after_reset(status: Status, mutes: Mutes, lineage: Lineage, since: float) -> Iterator[Alert]:

@@ -1,4 +1,4 @@
-"""Which folders make one project. This reads the disk, so it is never for the watching thread."""
+"""Which folders make one project. This reads the disk, so little of it is for the watching thread."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,9 @@ from pathlib import Path
 from converters.edits import git
 from converters.support import files
 from converters.support.paths import inside, same_folder
+
+_PATIENCE = 0.1  # seconds
+_repositories: dict[str, str | None] = {}
 
 
 def exists(folder: str | None) -> bool:
@@ -45,6 +48,20 @@ def repository_of_worktree(folder: str | None) -> str | None:
     if root.resolve() not in _linked_worktrees(shared):
         return None
     return str(shared.parent if shared.name.startswith(".") else shared).removesuffix(".git")
+
+
+def repository_without_waiting(folder: str | None) -> str | None:
+    """The same, for any thread. A folder that is slow to answer counts as no worktree until it has."""
+    if folder and folder not in _repositories:
+        import threading
+
+        _repositories[folder] = None
+        look = threading.Thread(
+            target=lambda: _repositories.update({folder: repository_of_worktree(folder)}), daemon=True
+        )
+        look.start()
+        look.join(_PATIENCE)
+    return _repositories.get(folder or "")
 
 
 def _linked_worktrees(shared: Path) -> list[Path]:
