@@ -22,7 +22,7 @@ def test_the_first_run_is_silent_on_old_history_and_offers_once_to_start_at_logi
     person.claude("old").overload()
     person.start_segue()
     offer = desktop.wait_for_notification("log in")
-    desktop.wait_for_entry("No agent is installed")
+    desktop.wait_for_entry("old ·", "No agent is installed")
     desktop.click_button("Not now")
 
     second = lab.segue()
@@ -35,11 +35,11 @@ def test_the_first_run_is_silent_on_old_history_and_offers_once_to_start_at_logi
     assert person.told() == [offer.title, news.title]
     assert not entry.exists()
 
-    desktop.click_menu("Start at login")
-    wait_until(lambda: desktop.wait_for_entry("Start at login").checked)
+    desktop.click_menu("Set up", "Start at login")
+    wait_until(lambda: desktop.wait_for_entry("Set up", "Start at login").checked)
     assert entry.exists()
-    desktop.click_menu("Start at login")
-    wait_until(lambda: not desktop.wait_for_entry("Start at login").checked)
+    desktop.click_menu("Set up", "Start at login")
+    wait_until(lambda: not desktop.wait_for_entry("Set up", "Start at login").checked)
     assert not entry.exists()
     person.assert_no_fault()
 
@@ -64,10 +64,10 @@ def test_an_interruption_is_told_once_and_many_at_once_together(desktop, person)
     assert person.told() == [first.title, many.title]
 
     desktop.click_button("Dismiss all")
-    desktop.wait_for_entry("shop · Claude Code")
-    desktop.click_menu("More", "Dismiss")
+    wait_until(lambda: len(desktop.labels("Recent")) == 4)
+    desktop.click_menu("shop ·", "Dismiss")
     desktop.wait_for_icon("calm")
-    assert len(desktop.labels("Interrupted")) == 4
+    assert len(desktop.labels("Recent")) == 5
 
 
 def test_recovery_withdraws_the_notification_and_a_stale_click_resumes_nothing(lab, desktop, person):
@@ -78,7 +78,7 @@ def test_recovery_withdraws_the_notification_and_a_stale_click_resumes_nothing(l
         notification.markup.split("\n")[0]
         == "Fix &lt;b&gt;bold&lt;/b&gt; &amp; &lt;a href='x'&gt;_links_&lt;/a&gt;"
     )
-    desktop.wait_for_entry("Fix <b>bold</b> & <a href='x'>_links_</a>")
+    desktop.wait_for_entry("shop ·", "Fix <b>bold</b> & <a href='x'>_links_</a>")
     session.finish()
     person.wait_until_gone(notification)
     desktop.wait_for_icon("calm")
@@ -95,12 +95,12 @@ def test_recovery_withdraws_the_notification_and_a_stale_click_resumes_nothing(l
 
 def test_a_pause_holds_notifications_back_and_a_nearly_full_window_is_told_once(lab, desktop, person):
     person.start_segue()
-    desktop.click_menu("Pause notifications")
-    wait_until(lambda: desktop.wait_for_entry("Pause notifications").checked)
+    desktop.click_menu("Set up", "Pause notifications")
+    wait_until(lambda: desktop.wait_for_entry("Set up", "Pause notifications").checked)
     person.claude("shop").overload()
     desktop.wait_for_icon("attention")
-    desktop.click_menu("Pause notifications")
-    wait_until(lambda: not desktop.wait_for_entry("Pause notifications").checked)
+    desktop.click_menu("Set up", "Pause notifications")
+    wait_until(lambda: not desktop.wait_for_entry("Set up", "Pause notifications").checked)
 
     sessions.codex(lab.home / ".codex", person.project("blog"), used=91)
     warning = desktop.wait_for_notification("91%")
@@ -130,7 +130,9 @@ def test_after_the_reset_work_that_was_handed_on_is_brought_back(lab, desktop, p
     sessions.codex_turn(rollout, "Now rename the cart")
     person.start_segue()
     desktop.wait_for_entry("Recent", "shop", "Continues a session in Claude Code")
-    assert "Interrupted" not in desktop.labels()  # the task is one row, at its newest session
+    task, _find = desktop.labels("Recent")  # the task is one row, at its newest session, under its own title
+    assert task.startswith("shop · Fix the parser · finished")
+    assert [label for label in desktop.labels("Recent", "shop") if label.startswith("Undo")] == []
 
     desktop.click_button("Bring back to Claude Code")
     start = person.wait_for_start()
@@ -147,10 +149,12 @@ def test_a_source_that_wakes_after_its_handoff_is_told_and_its_project_can_be_ig
     person.start_segue()
     session.ask()
     assert "handed to Codex" in desktop.wait_for_notification("shop: Claude Code is working again").body
+    desktop.wait_for_entry("two agents are on it")
+    desktop.wait_for_icon("attention")
     desktop.click_button("Stop Claude Code")
     assert owner.wait() == -signal.SIGTERM
 
-    desktop.click_menu("More", "Ignore shop")
-    desktop.wait_for_entry("Stop ignoring", "shop")
+    desktop.click_menu("shop · Fix the parser · stopped", "Ignore shop")
+    desktop.wait_for_entry("Set up", "Stop ignoring", "shop")
     desktop.wait_for_icon("calm")
-    assert not {"Interrupted", "Recent"} & set(desktop.labels())
+    assert desktop.labels("Recent") == ["Find a session…"]

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.desktop
 
 
 def resumes(desktop):
-    return [label for label in desktop.labels() if label.startswith("Resume in")]
+    return [label for label in desktop.labels("shop ·") if label.startswith("Resume in")]
 
 
 def clipboard(lab):
@@ -49,7 +49,7 @@ def test_the_agent_and_its_store_come_from_the_login_shell_and_undo_takes_the_se
     assert not (lab.home / ".codex").exists()
     desktop.wait_for_icon("calm")
 
-    desktop.click_menu("Undo the handoff to Codex (shop)")
+    desktop.click_menu("Recent", "ready", "Undo the handoff to Codex")
     desktop.wait_for_notification("Handoff undone")
     desktop.wait_for_icon("attention")
     assert not placed.exists()
@@ -96,16 +96,16 @@ def test_the_menu_shows_each_limit_puts_a_limited_agent_last_and_previews(lab, d
     session = person.claude("shop").hit_limit(resets_in=20_000)
     notification = desktop.wait_for_notification("shop")
     assert hours(session.resets_at) in notification.body
-    assert notification.buttons == ["Resume in pi", "Dismiss"]
+    assert notification.buttons == ["Resume in pi", "Resume at the reset", "Dismiss"]
     assert [re.sub(r"until \w+ ", "until ", label) for label in resumes(desktop)] == [  # less any weekday
         "Resume in pi",
         f"Resume in Codex (limited until {hours(sessions.CODEX_RESETS_AT)})",
         f"Resume in Claude Code (limited until {hours(session.resets_at)})",
     ]
 
-    desktop.click_menu("More", "Preview the handoff to pi")
+    desktop.click_menu("shop ·", "Preview the handoff to pi")
     assert marks.HANDSHAKE in person.wait_for_screen("Press any key")
-    desktop.click_menu("Find a session…")
+    desktop.click_menu("Recent", "Find a session…")
     person.wait_for_screen("Find a session:")
     assert (lab.sessions("pi"), person.starts()) == ([], [])
 
@@ -125,9 +125,9 @@ def test_a_source_that_may_wake_is_closed_by_the_click_and_a_stalled_one_stopped
     assert sleeper.wait(PATIENCE) == -signal.SIGTERM
     assert staller.poll() is None
 
-    desktop.wait_for_entry("blog · Claude Code · possibly stalled")
+    desktop.wait_for_entry("blog · Fix the parser · possibly stalled")
     assert hours(limited.resets_at) in desktop.wait_for_entry("Claude Code: limited until").label
-    desktop.click_menu("Stop and resume in Codex", "Yes, stop Claude Code")
+    desktop.click_menu("blog ·", "Stop and resume in Codex", "Yes, stop Claude Code")
     assert person.wait_for_start(2)["cwd"] == str(stalled.cwd)
     assert staller.poll() == -signal.SIGTERM
     assert [title for title in person.told() if "blog" in title] == []
@@ -152,7 +152,11 @@ path = "~/.claude-work"
 
     person.claude("shop").hit_limit()
     notification = desktop.wait_for_notification("shop")
-    assert notification.buttons == ["Resume in Claude Code (work)", "Resume in Aider", "Dismiss"]
+    assert notification.buttons == [
+        "Resume in Claude Code (work)",
+        "Resume at the reset",
+        "Dismiss",
+    ]
     desktop.wait_for_entry("Resume in Claude Code (work) (will ask for trust)")
     assert resumes(desktop)[1:3] == ["Resume in Aider", "Resume in Codex"]
     desktop.click_button("Resume in Claude Code (work)")
@@ -162,7 +166,7 @@ path = "~/.claude-work"
 
     person.claude("blog", store=store.name).overload()
     desktop.wait_for_notification("blog: Claude Code (work)")
-    desktop.click_menu("Resume in Aider")
+    desktop.click_menu("blog ·", "Resume in Aider")
     start = person.wait_for_start(2)
     (brief,) = lab.home.glob(".local/share/segue/briefs/*/brief.md")
     assert (start["name"], start["argv"]) == ("aider", ["--message", marks.SEED_PROMPT.format(brief=brief)])
@@ -175,7 +179,7 @@ def test_a_handoff_under_way_shows_as_busy_and_the_menu_still_answers(desktop, p
     with locks.exclusively("handoff"):
         desktop.click_button("Resume in Codex")
         desktop.wait_for_icon("busy")
-        desktop.click_menu("Pause notifications")
-        wait_until(lambda: desktop.wait_for_entry("Pause notifications").checked, PATIENCE)
+        desktop.click_menu("Set up", "Pause notifications")
+        wait_until(lambda: desktop.wait_for_entry("Set up", "Pause notifications").checked, PATIENCE)
         assert person.starts() == []
     assert person.wait_for_start()["name"] == "codex"

@@ -28,7 +28,7 @@ def test_the_doctor_tells_a_running_watcher_from_none(lab, desktop, person):
     session = person.claude("shop").finish()
     segue = person.start_segue()
     session.overload()
-    desktop.wait_for_entry("shop · Claude Code")
+    desktop.wait_for_entry("shop · Fix the parser")
     watcher = checks(lab)["watcher"]
     assert (watcher["status"], watcher["advice"]) == ("working", None)
     assert watcher["detail"] == f"pid {segue.pid}, 1 session, last store event: just now"
@@ -49,8 +49,8 @@ def test_the_demo_shows_its_tray_starts_no_real_agent_and_leaves_nothing(lab, de
     before = sorted(lab.home.rglob("*"))
     demo = person.start_segue("demo", env={"TERMINAL": person.install_recording_terminal()})
     notification = desktop.wait_for_notification("greeter: Claude Code hit its usage limit")
-    assert notification.buttons == ["Resume in a stand-in", "Dismiss"]
-    assert "Start at login" not in desktop.labels()
+    assert notification.buttons == ["Resume in a stand-in", "Resume at the reset", "Dismiss"]
+    assert "Start at login" not in desktop.labels("Set up")
     desktop.click_button("Resume in a stand-in")
     assert marks.HANDSHAKE in person.wait_for_screen("A real agent would now carry on")
     person.quit_segue()

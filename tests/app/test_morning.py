@@ -52,5 +52,5 @@ def test_a_doubtful_finish_calls_for_attention_and_both_clicks_open_the_page(lab
     assert "gone from notes.txt" in (paths.state_folder() / "report.html").read_text()
     desktop.click_menu("Last night…")
     wait_until_opened(2)
-    desktop.click_menu("shop · uncommitted work is gone", "Dismiss")
+    desktop.click_menu("uncommitted work is gone", "Dismiss")
     desktop.wait_for_icon("calm")

@@ -21,19 +21,19 @@ def test_the_menu_tells_what_is_left_and_of_work_that_is_held_up(lab, desktop, p
     person.set('prefer = ["codex", "pi"]\n[notifications]\nwaiting_minutes = 0\n')
     rollout((92, 300, time.time() + 5400), (31, 10080, time.time() + 4 * 86400), at=time.time() - 720)
     person.start_segue()
-    desktop.wait_for_entry("Codex: used 92% of 5 h, 31% of 7 d", "As of 12 min ago")
+    desktop.wait_for_entry("Codex: 92% used", "as of 12 min ago")
     assert "Codex · 92% used" in str(desktop.tray()["tooltip"])
-    assert desktop.labels("No usage figure") == ["Claude Code", "pi"]
+    assert desktop.labels("Codex: 92% used")[-2:] == ["Claude Code: no figure", "pi: no figure"]
 
     lab.run(["git", "init", person.project("shop")], check=True)
     person.claude("shop").hit_limit()
     assert desktop.wait_for_notification("shop").buttons == [
         "Resume in pi",
-        "Resume in Codex (8% left)",
+        "Resume at the reset",
         "Dismiss",
     ]
-    desktop.wait_for_entry("Resume in Codex (8% left, will ask for trust)")
-    desktop.click_button("Resume in Codex")
+    desktop.wait_for_entry("shop ·", "Resume in Codex (8% left, will ask for trust)")
+    desktop.click_menu("shop ·", "Resume in Codex")
     person.wait_for_start()
     desktop.wait_for_icon("calm")
     (handoff,) = Records().handoffs()

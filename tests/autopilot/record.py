@@ -47,7 +47,10 @@ def play(lab, panes, agents, below):
     panes.wait_for(below, "Switch it on?")
     time.sleep(2)
     panes.tmux("send-keys", "-t", below, "y", "Enter")
-    panes.wait_for(below, "Autopilot is on")
+    for question in ("Connect Codex?", "Start a watcher"):
+        panes.wait_for(below, question)
+        panes.tmux("send-keys", "-t", below, "n", "Enter")
+    time.sleep(2)
     panes.submit(below, "clear; segue watch")
     panes.wait_for(below, "Watching")
     for pane, prompt in zip(agents, TASKS.values(), strict=True):

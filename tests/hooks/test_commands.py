@@ -100,13 +100,13 @@ def test_the_tray_offers_once_and_the_menu_connects_after_its_notice(lab, deskto
     assert "Hooks need review" in " ".join(person.wait_for_screen("Connect Codex?").split())
     assert not file.exists()
 
-    desktop.wait_for_entry("Connect agents", "Codex: not connected", "no drop-in folder")
-    desktop.click_menu("Connect agents", "Codex: not connected", "Connect Codex")
+    desktop.wait_for_entry("Set up", "Connect agents", "Codex: not connected", "no drop-in folder")
+    desktop.click_menu("Set up", "Connect agents", "Codex: not connected", "Connect Codex")
     step = desktop.wait_for_notification("One step is left")
     assert file.exists()
     person.quit_segue()
     person.start_segue()
-    desktop.click_menu("Connect agents", "Codex: one step is left", "Disconnect Codex")
+    desktop.click_menu("Set up", "Connect agents", "Codex: one step is left", "Disconnect Codex")
     done = desktop.wait_for_notification("is disconnected")
     wait_until(lambda: not file.exists())
     assert person.told() == [offer.title, step.title, done.title]

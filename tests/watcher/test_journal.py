@@ -18,9 +18,9 @@ def test_an_inner_entry_is_given_only_to_those_who_ask(kind):
 
 
 @pytest.mark.parametrize("kind", get_args(journal.Inner))
-def test_only_left_open_is_said_once_of_an_ending(kind):
+def test_only_left_open_and_jobs_are_said_once_of_an_ending(kind):
     added = [journal.add(replace(STOP, kind=kind, at=at)) for at in (2, 2, 3)]
-    assert added == [True, False, kind != "left-open"]
+    assert added == [True, False, kind not in ("left-open", "jobs")]
 
 
 def test_two_tasks_are_held_read_only_at_one_moment():

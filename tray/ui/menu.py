@@ -43,9 +43,10 @@ def _needing(offers: Offers) -> list[MenuItem]:
     others = [*_resume_all(offers), *_wishes(offers)]
     spare, rows = max(_ROOM - len(tasks) - len(others), 1), []
     for task, best in tasks:
-        rows += [task, best] if best and spare else [task]
+        rows += [task, best, SEPARATOR] if best and spare else [task]
         spare -= bool(best and spare)
-    return [*rows, *others]
+    rows += [SEPARATOR] * bool(others and rows and rows[-1] is not SEPARATOR) + others
+    return rows[:-1] if rows and rows[-1] is SEPARATOR else rows
 
 
 def _resume_all(offers: Offers) -> Iterator[MenuItem]:

@@ -72,8 +72,7 @@ def _interrupted(offers: Offers, alert: Alert) -> Notice:
     lines = [words.title(status), _circumstance(status, offers.view.now), *_trust_lines(offers, best)]
     lines += offers.closing(status) if best else []
     resumes = [offers.resume(status, target, briefly=True) for _, target in best]
-    # Most desktops show three buttons.
-    later = offers.at_reset(status)
+    later = offers.at_reset(status)  # a notice has room for three buttons
     return _made(alert, heading, lines, *resumes[: 2 - len(later)], *later, offers.dismiss(status))
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from tray import words
 from tray.desktop.menu import SEPARATOR, MenuItem
 from tray.ui import notifications
@@ -12,7 +14,6 @@ from watcher.home import launches
 from watcher.sessions.state import Status
 from watcher.settings import mutes
 
-_INDENT = "\u2003"  # a menu drops plain spaces
 _WAY_BACK = 86400  # seconds after a reset for which the way back comes first
 
 
@@ -24,10 +25,8 @@ def of_need(offers: Offers, need: Need) -> tuple[MenuItem, MenuItem | None]:
         steps += [MenuItem(f"dismiss/{one.mark}", *offers.dismiss(one)), SEPARATOR]
         steps += paragraph(notifications.why_not_started(offers, one))
     row = MenuItem(f"task/{status.key if status else one and one.mark}", need.summary, children=steps)
-    best = steps[0]
-    if not (status and best.action):
-        return row, None
-    return row, MenuItem(f"best/{best.key}", _INDENT + best.label, best.action)
+    best = next((step for step in steps if step.action and step.enabled), None) if status else None
+    return row, best and replace(best, key=f"best/{best.key}")
 
 
 def of_recent(offers: Offers, status: Status) -> MenuItem:
@@ -73,7 +72,10 @@ def _notes(offers: Offers, status: Status) -> Iterator[str]:
 
 
 def _resumptions(offers: Offers, status: Status) -> list[MenuItem]:
-    found = [_entry(status, f"resume/{t.label}", offers.resume(status, t)) for t in offers.targets(status)]
+    found = [
+        replace(_entry(status, f"resume/{t.label}", offers.resume(status, t)), enabled=not t.limit)
+        for t in offers.targets(status)
+    ]
     return found or [note("nobody", "No agent is installed to resume in")]
 
 

@@ -13,6 +13,7 @@ from converters.agents.opencode import database, settings
 from converters.agents.opencode.program import OPENCODE, Program
 from converters.agents.opencode.store import database_of, given, own_folder, variable
 from converters.agents.records import Guard, Level, Options, Powers
+from converters.errors import SegueError
 from converters.support import paths
 
 _TOOLS = ("bash", "edit", "read", "webfetch", "external_directory")
@@ -22,7 +23,9 @@ def _found(program: Program, opening: Opening, options: Options) -> Powers:
     store, cwd = opening.store, opening.cwd
     usual, model = settings.choices(store, str(cwd), program)
     if opening.ref:
-        used = database.last_prompt(database_of(store), opening.ref.id)
+        used = {}
+        with suppress(SegueError):  # OpenCode 2 has another schema
+            used = database.last_prompt(database_of(store), opening.ref.id)
         agent, ran_on = string(used, "agent"), table(used, "model")
         named = f"{ran_on.get('providerID')}/{ran_on.get('modelID')}"
         other = ran_on and named not in ("/".join(model.values()), "/".join(settings.NO_MODEL.values()))

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from converters.agents.codex import AGENT
 from converters.agents.contract import Usage
@@ -73,7 +74,7 @@ def test_each_error_has_its_reason(info, message, reason):
 def test_bookkeeping_and_a_shell_command_leave_an_ending_as_it_was():
     failed = turn(user("Go"), error=LIMIT)
     after = [ran("late"), item("agent_message", content=[]), *turn(user("<user_shell_command>ls"))]
-    assert probe(*failed, *after) == probe(*failed)
+    assert probe(*failed, *after) == replace(probe(*failed), attended=True)
     assert probe(*failed, *turn(user("Again"), reply("Done"))).ending == "finished"
 
 

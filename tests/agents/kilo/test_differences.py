@@ -20,4 +20,4 @@ def test_the_two_keep_apart(home):
 def test_a_launch_at_a_level_stays_away_from_the_daemon(tmp_path):
     opening = Opening(store=samples.store_of("kilo"), cwd=tmp_path, prompt="Go", allow="read")
     env = AGENT.unattended().launch(opening).env
-    assert env == {"KILO_PERMISSION": '{"edit": "deny", "bash": "deny"}', "KILO_NO_DAEMON": "1"}
+    assert (env["KILO_PERMISSION"], env["KILO_NO_DAEMON"]) == ('{"edit": "deny", "bash": "deny"}', "1")

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from converters.agents.pi import AGENT
 from converters.support.times import stamp
@@ -64,7 +65,8 @@ def test_an_overflow_is_open_again_once_pi_has_compacted():
 )
 def test_bookkeeping_moves_neither_an_ending_nor_its_time(entry):
     before = AGENT.probe(written(PROMPT, failure("401 no")))
-    assert AGENT.probe(written(PROMPT, failure("401 no"), entry)) == before
+    is_the_persons = entry["type"] == "model_change" or "bashExecution" in str(entry)
+    assert AGENT.probe(written(PROMPT, failure("401 no"), entry)) == replace(before, attended=is_the_persons)
 
 
 def test_a_tool_runs_until_every_parallel_call_is_answered():
