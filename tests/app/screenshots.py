@@ -35,23 +35,17 @@ def test_the_morning(lab, monkeypatch):
     shop, now = repository(lab.scratch / "shop"), time.time()
     commit(shop, {"cart.py": CART.format("sum(item.price for item in items)")})
 
-    def hours_ago(hours):
-        monkeypatch.setattr(time, "time", lambda: now - 3600 * hours)
-
-    hours_ago(6)
-    monkeypatch.setattr(
-        Transcript.__init__,
-        "__kwdefaults__",
-        {"root": None, "session_id": None, "clock": lambda: time.time()},
-    )
+    clock = [now - 6 * 3600]
+    monkeypatch.setattr(time, "time", lambda: clock[0])
+    monkeypatch.setitem(Transcript.__init__.__kwdefaults__, "clock", time.time)
     night = Night(shop, Segue())
     second = night.hand_off()
-    hours_ago(4)
+    clock[0] = now - 4 * 3600
     write(shop, {"cart.py": CART.format("round(sum(item.price for item in items), 2)")})
     (shop / "notes.txt").unlink()
     second.call(command="pytest -q").result("12 passed")
     night.end("Totals now round to whole cents. I also tidied the folder.")
-    hours_ago(0)
+    clock[0] = now
     night.segue("report", "--html", page := lab.home / "night.html")
     browser = ["chromium", "--headless", "--disable-gpu", "--hide-scrollbars", "--window-size=900,1150"]
     browser += ["--no-sandbox"] * (os.geteuid() == 0)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import threading
 import time
 from contextlib import nullcontext
@@ -42,6 +43,7 @@ class Night:
         (home / ".claude.json").write_text(json.dumps(trusted))
         for name in ("claude", "pi", "qwen"):
             (home / name).touch(0o700)
+        (home / "git").symlink_to(shutil.which("git"))
         monkeypatch.setenv("PATH", str(home))
         self.session = world.session(project)
 
@@ -218,8 +220,8 @@ def test_the_report_does_not_count_on_a_wait_that_nobody_will_end(night, change)
 def test_a_countdown_that_ends_in_a_wait_is_taken_down(world):
     world.start()
     notifier = mock.Mock()
-    notices = Notices(notifier, mock.Mock())
+    notices = Notices(notifier, mock.Mock(), mock.Mock())
     entry = journal.Entry(kind="countdown", at=0, task="claude:1", session="claude:1", mark="m", to="pi")
     notices.happened([entry], world.view)
     notices.happened([replace(entry, kind="deferred", unattended=True)], world.view)
-    assert [call[0] for call in notifier.mock_calls] == ["show", "withdraw"]
+    assert [call[0] for call in notifier.mock_calls] == ["show", "withdraw", "show"]

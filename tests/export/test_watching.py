@@ -157,7 +157,8 @@ import os, sys
 import tray.cli.edits, tray.cli.resume, tray.cli.watch as watching
 service = watching.Service(dict(os.environ), *watching.listeners.standard({}, print, print, print))
 service.start(), service.round(), service.close()
-print(*sorted(name for name in sys.modules if name.startswith(("watcher.export.", "converters.bundles.file_format", "http."))))
+unwanted = ("watcher.export.", "converters.bundles.file_format", "http.")
+print(*sorted(name for name in sys.modules if name.startswith(unwanted)))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["watcher.export.listener"]

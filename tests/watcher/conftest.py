@@ -63,7 +63,7 @@ class World(Listener):
     def review(self, view):
         self.view = view
         raised, withdrawn = self.policy.review(view)
-        self.alerts += raised
+        self.alerts += [alert for alert in raised if not alert.amends]
         self.showing = {key: a for key, a in self.showing.items() if key not in withdrawn} | {
             a.key: a for a in raised
         }

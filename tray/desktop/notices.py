@@ -27,6 +27,9 @@ class Notice(Struct, frozen=True):
     on_click: Action | None = None
     trouble: bool = False  # it looks so, and stays until it is answered
     without_buttons: str | None = None
+    amends: bool = (
+        False  # where the system tells of that, it is shown only if the one that it replaces still is
+    )
 
 
 class Support(Struct, frozen=True):

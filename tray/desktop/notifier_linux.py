@@ -42,6 +42,7 @@ class BusChannel:
         self._on_daemon = on_daemon
         self._bus: MessageBus | None = None
         self._shown: dict[str, _Shown] = {}
+        self._on_screen: set[str] = set()
         self._server, self._markup = "", True
 
     async def support(self) -> Support:
@@ -60,6 +61,9 @@ class BusChannel:
         return Support(True, self._server not in _NO_BUTTONS, self._server, click)
 
     async def show(self, notice: Notice) -> bool:
+        if notice.amends and notice.key not in self._on_screen:
+            await self.withdraw(notice.key)  # from the desktop's list of old ones
+            return True
         # A replacement gets an id of its own, so that a click that crosses with it cannot take its offer.
         await self.withdraw(notice.key)
         buttons = {str(number): button for number, button in enumerate(notice.buttons)}
@@ -82,6 +86,7 @@ class BusChannel:
         )
         if reply:
             self._shown[notice.key] = _Shown(reply.body[0], actions)
+            self._on_screen.add(notice.key)
         if len(self._shown) > _REMEMBERED:
             await self.withdraw(next(iter(self._shown)))
         return reply is not None
@@ -95,6 +100,7 @@ class BusChannel:
         return hints
 
     async def withdraw(self, key: str) -> None:
+        self._on_screen.discard(key)
         if shown := self._shown.pop(key, None):
             await self._call("CloseNotification", "u", shown.id)
 
@@ -115,6 +121,8 @@ class BusChannel:
 
     def _receive(self, signal: Message) -> None:
         """A closed notice is not forgotten: Plasma reports it closed just before a click in its list."""
+        if signal.member == "NotificationClosed":
+            self._on_screen -= {key for key, shown in self._shown.items() if shown.id == signal.body[0]}
         if signal.member != "ActionInvoked":
             return
         for shown in self._shown.values():

@@ -27,7 +27,7 @@ from watcher.daemon.alerts import Alerts
 from watcher.daemon.listener import Listener, View
 from watcher.daemon.service import Service
 from watcher.daemon.trust_answers import TrustAnswers
-from watcher.home import wakeup
+from watcher.home import launches, wakeup
 from watcher.home.records import Remembered
 from watcher.hooks import connections
 from watcher.sessions import quota
@@ -199,7 +199,8 @@ class App(Listener):
         stores = {status.label: status.ref.store for status in view.statuses}.values()
         windows = quota.windows(view.catalog, stores, view.statuses, view.now)
         used = [(label, window.name, window.used_percent) for label in windows for window in windows[label]]
-        held_up = [(need.summary, need.unstarted) for need in offers.needs]
+        held_up: list[object] = [(need.summary, need.unstarted) for need in offers.needs]
+        held_up += [launches.is_open(handoff.id) for handoff in view.lineage.handoffs[-1:]]  # for its Undo
         pressing = [
             (s.key, s.signature, s.may_wake)
             for s in view.statuses

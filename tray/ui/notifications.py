@@ -48,7 +48,9 @@ def why_not_started(offers: Offers, one: Unstarted) -> str:
 
 def _made(alert: Alert, heading: str, lines: Sequence[str], *chosen: Offer) -> Notice:
     buttons, body = [Button(*offer) for offer in chosen], "\n".join(filter(None, lines))
-    return Notice(alert.key, heading, body, buttons, trouble=alert.kind in _NEEDS_THE_PERSON)
+    return Notice(
+        alert.key, heading, body, buttons, trouble=alert.kind in _NEEDS_THE_PERSON, amends=alert.amends
+    )
 
 
 def _some(lines: Sequence[str]) -> list[str]:

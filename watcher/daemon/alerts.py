@@ -42,6 +42,7 @@ class Alert(Struct, frozen=True):
     window: Window | None = None  # of `usage`
     runs_out_at: float | None = None  # of `usage`, where the pace says so
     unstarted: Unstarted | None = None  # of `not-started`
+    amends: bool = False  # it is no news, and only takes some sessions out of the alert with that key
 
 
 def _interruption(status: Status) -> str:
@@ -113,12 +114,13 @@ class Alerts:
         changed = [] if mutes.paused(now) else [self._raise(cause, now) for cause in fresh]
         standing = {key: [name for name in held if name in causes] for key, held in self._showing.items()}
         # One that speaks for several must not go on offering one that has been dealt with.
-        changed += [key for key, held in standing.items() if held and held != self._showing[key]]
+        amended = [key for key, held in standing.items() if held and held != self._showing[key]]
         self._showing = {key: held for key, held in standing.items() if held}
         shown = []
-        for key in dict.fromkeys(changed):
+        for key in dict.fromkeys([*changed, *amended]):
             held = [cause for cause in causes.values() if cause.key in self._showing[key]]
-            shown.append(replace(held[0], key=key, statuses=tuple(s for one in held for s in one.statuses)))
+            statuses = tuple(status for one in held for status in one.statuses)
+            shown.append(replace(held[0], key=key, statuses=statuses, amends=key not in changed))
         return shown, [key for key, held in standing.items() if not held]
 
     def _causes(self, view: View, mutes: Mutes) -> dict[str, Alert]:

@@ -115,7 +115,7 @@ class Events(Listener):
                 )
                 self._judging[-1].start()
         for alert in self._alerts.review(view)[0]:
-            if kind := _FROM_ALERTS.get(alert.kind):
+            if (kind := _FROM_ALERTS.get(alert.kind)) and not alert.amends:
                 found += [journal.about(s, kind, view.lineage.task(s.key), view.now) for s in alert.statuses]
         return found
 

@@ -21,11 +21,11 @@ _TOOLS = ("bash", "edit", "read", "webfetch", "external_directory")
 
 def _found(program: Program, opening: Opening, options: Options) -> Powers:
     store, cwd = opening.store, opening.cwd
-    usual, model = settings.choices(store, str(cwd), program)
+    usual, model, used = program.default_agent, settings.NO_MODEL, {}
+    with suppress(SegueError):  # OpenCode 2 has another schema
+        usual, model = settings.choices(store, str(cwd), program)
+        used = database.last_prompt(database_of(store), opening.ref.id) if opening.ref else {}
     if opening.ref:
-        used = {}
-        with suppress(SegueError):  # OpenCode 2 has another schema
-            used = database.last_prompt(database_of(store), opening.ref.id)
         agent, ran_on = string(used, "agent"), table(used, "model")
         named = f"{ran_on.get('providerID')}/{ran_on.get('modelID')}"
         other = ran_on and named not in ("/".join(model.values()), "/".join(settings.NO_MODEL.values()))
