@@ -216,6 +216,7 @@ class _Decoder:
         for who, run in groupby(kept, lambda pair: pair[0]):
             parts = [part for _, part in run]
             if who in ("goal", "continuation"):
+                self._is_handed_over &= who != "goal"
                 if who == "goal" and not self._goal_is_last_request:
                     self.goal = ""  # the person may set the same one again
                 self._set_goal(parts[0].text if who == "goal" else speakers.objective(parts[0].text), at)
@@ -240,7 +241,9 @@ class _Decoder:
         else:
             self._asides.discard(hash(text))
         self._goal_is_last_request &= aside
-        self._is_handed_over = marks.is_handshake(text)
+        self._is_handed_over = marks.is_handshake(text) or (
+            self._is_handed_over and text == marks.FIRST_PROMPT
+        )
         self._retain(text)
         self._history.user(self._blocks(parts), at, aside=aside)
 

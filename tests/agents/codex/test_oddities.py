@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from converters import marks
 from converters.agents.codex import AGENT
 from converters.agents.contract import Usage
 from converters.support.times import stamp
@@ -132,3 +133,17 @@ def test_lines_written_again_count_once_and_a_reused_ordinal_is_no_copy():
     ref.path.write_text("".join([*lines, *lines[1:], json.dumps(later), "\n"]))
     session = AGENT.read(ref, None)
     assert ([m.text for m in session.messages], losses(session)) == (["Go", "1", "Next"], {"doubled": 2})
+
+
+@pytest.mark.parametrize(
+    ("after", "requests"),
+    [
+        ([NOTED, user(marks.FIRST_PROMPT)], []),
+        ([user(marks.FIRST_PROMPT), NOTED], []),
+        ([goal_change('User set the goal: "a < b"'), NOTED], ["/goal a < b"]),
+    ],
+)
+def test_a_goal_after_a_handshake_is_a_request_only_if_the_person_set_it(after, requests):
+    handshake = user(f"{marks.HANDSHAKE}\nGo on.\n{marks.HANDSHAKE_END}")
+    session = read(*turn(user("Go"), reply("1")), *turn(handshake), *turn(*after, reply("2")))
+    assert [message.text for message in session.messages if message.is_prompt] == ["Go", *requests]
