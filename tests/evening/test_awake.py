@@ -55,3 +55,15 @@ def test_it_lets_go_while_the_battery_is_low(held, monkeypatch):
     wait_until(held)
     hold.set(wanted=False)
     wait_until(lambda: not held())
+
+
+def test_a_turn_that_the_person_cancelled_under_a_run_holds_nothing(lab, panes, accounts, held):
+    accounts.settle("at_reset = true")
+    accounts.script(a="work await cancel")
+    panes.watch()
+    panes.open("segue run claude")
+    wait_until(held)
+    (lab.project / "go").touch()
+    wait_until(lambda: "cancelled" in lab.segue("list", "--json").stdout)
+    time.sleep(2)
+    wait_until(lambda: not held(), 8)

@@ -27,6 +27,7 @@ log = logging.getLogger("segue")
 
 _LONGEST_WAIT = 300  # seconds; a limit can end sooner than it said
 _AFTER_TROUBLE = 30
+_DAY = 86400
 
 
 class Autopilot(Listener):
@@ -119,12 +120,22 @@ class Autopilot(Listener):
         order = view.catalog.settings.auto
         if view.catalog.settings.suspended or not (view.leads and any(view.remembered.orders.values())):
             return False
-        if self._busy or any(due != math.inf for due in list(self._due.values())):
-            return True
         mutes, is_on = Mutes(view.catalog, view.remembered), standing_order.is_on(order)
+        # The engine keeps coming back to what `segue run` holds, and to trouble, with nothing to wait for.
+        due = {mark for mark, at in list(self._due.items()) if at != math.inf}
+        moot = {
+            s.mark: view.lineage.task(s.key)
+            for s in view.statuses
+            if s.mark in due
+            if s.reason == "cancelled"
+            or mutes.hushed_until(s)
+            or view.now - max(s.updated_at, s.resets_at or 0, self._asked.get(s.key, 0)) > _DAY
+        }
+        if due - moot.keys() or set(self._busy) - set(moot.values()):
+            return True
         return any(
             (is_on and standing_order.covers(view.catalog, status.cwd) and not mutes.ignores(status))
-            or standing_order.taken_up(view.remembered, status.key, view.now - 86400)
+            or standing_order.taken_up(view.remembered, status.key, view.now - _DAY)
             for status in view.statuses
             if status.state == "working" and not status.stalled
         )
