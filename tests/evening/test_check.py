@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.app.sessions import Claude
 from tests.bundles.machines import git, write
 from tests.lab import wait_until
 from tests.lab.drivers.common import write_json
@@ -89,3 +90,33 @@ def test_a_run_warns_at_its_start_and_is_checked_on_its_own_terms(lab, panes, ac
     task = key_of(accounts.launched("a"))
     wait_until(accounts.supervised)
     assert [check(lab, task)[key] for key in ("to", "kinds", "status")] == ["claude@c", ["trust"], 0]
+
+
+def at_its_limit(panes, accounts, order):
+    accounts.settle(order)
+    accounts.script(a="work limit")
+    panes.wait_for(panes.open("claude --permission-mode default"), "idle in")
+    return key_of(accounts.launched("a"))
+
+
+def test_broken_settings_hold_up_even_what_was_asked_for(lab, panes, accounts):
+    task = at_its_limit(panes, accounts, "")
+    lab.segue("resume", task, "--at-reset", check=True)
+    accounts.settle("to = [")
+    assert [check(lab, task)[key] for key in ("to", "kinds")] == [None, ["settings", "watcher"]]
+
+
+def test_a_request_that_the_person_has_typed_past_is_no_order(lab, accounts):
+    session = Claude(lab.home / ".claude", lab.project).hit_limit()
+    lab.segue("resume", session.id, "--at-reset", check=True)
+    session.finish().ask().keep_open(lab)
+    assert check(lab, f"claude:{session.id}")["kinds"][0] == "order-off"
+
+
+def test_the_cures_name_the_account_and_the_setting_that_decides(lab, panes, accounts):
+    (lab.home / "b/.claude.json").unlink()
+    task = at_its_limit(panes, accounts, 'to = ["claude@b", "claude@c"]\n[agents.claude]\nallow = "read"')
+    lab.segue("auto", "on", "--stopped", check=True)
+    advice = {problem["kind"]: problem["advice"] for problem in check(lab, task)["problems"]}
+    assert f"CLAUDE_CONFIG_DIR={lab.home / 'b'} claude" in advice["trust"]
+    assert "agents.claude.allow" in advice["approval"]

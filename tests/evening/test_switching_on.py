@@ -9,6 +9,8 @@ import pytest
 from tests.lab import wait_until
 from tests.tasks.driving import begin, key_of
 from watcher.home import journal, paths
+from watcher.home.records import Records
+from watcher.settings import standing_order
 
 
 def order(lab):
@@ -50,7 +52,7 @@ def test_it_opens_a_target_that_would_ask_and_answers_nothing(lab, panes, accoun
     for question, answer in {
         "Switch it on?": "y",
         "Connect Claude": "n",
-        "Open it there": "y",
+        "Open it in": "y",
         "a watcher,": "n",
     }.items():
         terminal.wait_for(question)
@@ -107,9 +109,8 @@ def test_until_takes_the_next_such_hour(lab, accounts):
     lab.segue("auto", "on", "--to", "claude@b", "--until", "8:00", check=True)
     end = datetime.fromisoformat(order(lab)["until"])
     assert (end.strftime("%H:%M"), 0 < end.timestamp() - time.time() <= 86400) == ("08:00", True)
-    assert [
-        lab.segue("auto", "on", "--until", bad).returncode for bad in ("25:00", "2001-01-01", "soon")
-    ] == [2] * 3
+    for bad in ("25:00", "2001-01-01", "soon", "999999w"):
+        assert lab.segue("auto", "on", "--until", bad).returncode == 2
 
 
 @pytest.mark.parametrize("lingers", [True, False])
@@ -128,3 +129,22 @@ def test_the_watcher_is_a_service_only_if_that_outlives_a_logout(lab, accounts, 
     terminal.wait_for("as a service" if lingers else "in the background")
     terminal.close()
     assert order(lab)["watcher"]
+
+
+def test_dismiss_cancels_it_for_later_limits_too(lab, panes, accounts):
+    task = stopped(panes, accounts, "work limit")
+    lab.segue("resume", task, "--at-reset", check=True)
+    lab.segue("dismiss", task, check=True)
+    assert standing_order.taken_up(Records().remembered(), task) is None
+
+
+def test_ctrl_c_while_the_watcher_starts_leaves_the_order_on_and_exits_well(lab, accounts):
+    for name in ("systemctl", "loginctl", "systemd-run"):  # a service that never comes up
+        (lab.bin / name).write_text(f"#!/bin/sh\ntouch ~/{name}\n"), (lab.bin / name).chmod(0o700)
+    terminal = lab.terminal(["segue", "auto", "on", "--at-reset"])
+    for question in ("Switch it on?", "Start a watcher"):
+        terminal.wait_for(question)
+        terminal.keys("y", "Enter")
+    wait_until((lab.home / "systemd-run").exists)
+    terminal.keys("C-c")
+    assert "Pane is dead (status 0" in terminal.wait_for("Pane is dead")

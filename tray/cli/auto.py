@@ -28,13 +28,13 @@ def _parse_end(_context: click.Context, _option: click.Parameter, text: str | No
     if text in (None, "never"):
         return {"until": None} if text else {}
     now, end = datetime.now().astimezone().replace(microsecond=0), None
-    if seconds := options.duration(text):
-        end = now + timedelta(seconds=round(seconds))
-    elif re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", text):
-        today = datetime.combine(now.date(), datetime.strptime(text, "%H:%M").time())  # noqa: DTZ007
-        end = (today + timedelta(days=today.astimezone() <= now)).astimezone()
-    else:
-        with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
+        if seconds := options.duration(text):
+            end = now + timedelta(seconds=round(seconds))
+        elif re.fullmatch(r"\d?\d:\d\d", text):
+            today = datetime.combine(now.date(), datetime.strptime(text, "%H:%M").time())  # noqa: DTZ007
+            end = (today + timedelta(days=today.astimezone() <= now)).astimezone()
+        else:
             end = datetime.fromisoformat(text).astimezone()
     if end is None or end <= now:
         raise click.BadParameter("give a time to come, such as 08:00 or 9h, or `never`.")
@@ -75,14 +75,16 @@ def auto(wish: str, until: dict[str, Any], *, stopped: bool, yes: bool, as_json:
         _tell_how_it_stands(
             core, wish, as_json=as_json, stopped=stopped, warn_of_watcher=not asking or wish != "on"
         )
-    if wish == "on" and asking:
-        auto_offers.offer_the_rest(stopped=stopped)
     if wish == "on" and not as_json:
-        say()
-        try:
+        try:  # the order is on, whatever comes of the rest
+            if asking:
+                auto_offers.offer_the_rest(stopped=stopped)
+            say()
             _check(as_json=False)
-        except SegueError as error:  # the order is on all the same
+        except SegueError as error:
             warn([str(error)])
+        except (click.Abort, KeyboardInterrupt):
+            say("\nAutopilot is on. `segue auto check` says whether tonight will work.")
 
 
 def _tell_how_it_stands(

@@ -17,8 +17,7 @@ from tray.desktop import background
 from tray.words import events
 from watcher.core import Core
 from watcher.daemon import heartbeat
-from watcher.handoff import permissions, refusals, targets
-from watcher.handoff.steps import Command
+from watcher.handoff import commands, permissions, refusals, targets
 from watcher.hooks import connections
 from watcher.sessions import projects
 from watcher.sessions.state import Status
@@ -68,7 +67,7 @@ def left_out(core: Core) -> list[Status]:
 
 
 def offer_the_rest(*, stopped: bool) -> None:
-    """The order is on by now, so an offer that fails, or a Ctrl-C, costs only itself."""
+    """An offer that fails costs only itself."""
     offers = [_connect, _open_targets, *([] if stopped else [_take_up]), _start_watcher]
     for offer in offers:
         try:
@@ -76,9 +75,6 @@ def offer_the_rest(*, stopped: bool) -> None:
                 offer(core)
         except SegueError as error:
             warn([str(error)])
-        except click.Abort:
-            say()
-            return
 
 
 def _connect(core: Core) -> None:
@@ -103,12 +99,13 @@ def _open_targets(core: Core) -> None:
         )
         asking += [(s.label, here) for s in installed if permissions.would_ask_trust(core.catalog, s, here)]
     for label, folder in dict.fromkeys(asking):
-        store, name = core.catalog.store(label), core.catalog.name(label)
+        name = core.catalog.name(label)
         say()
-        tell(f"{name} would ask a question on opening in {words.folder_name(folder)}, and so be passed over.")
-        if click.confirm("Open it there now? Answer it, and then quit.", default=True):
-            env = {variable: store.env.get(variable) for variable in core.catalog.agent(label).variables}
-            launchers.ThisTerminal().start(Command(argv=tuple(programs.command(store)), cwd=folder, env=env))
+        tell(
+            f"{name} would open on a question, and so be passed over. Answer it, and quit to come back here."
+        )
+        if click.confirm(f"Open it in {words.folder_name(folder)} now?", default=True):
+            launchers.ThisTerminal().start(commands.plain(core.catalog, label, folder))
 
 
 def _take_up(core: Core) -> None:

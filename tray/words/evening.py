@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from converters.errors import SegueError
 from converters.text import one_line
-from tray import words
+from tray import launchers, words
 from tray.words import events, verdicts
-from watcher.handoff import refusals
+from watcher.handoff import commands, refusals
 from watcher.settings.catalog import Catalog
 from watcher.tasks.forecast import Finding, Forecast
 from watcher.tasks.foresight import QuestionError
@@ -23,13 +23,20 @@ class Problem(Struct, frozen=True):
 NO_WATCHER = Problem(
     "watcher", "No watcher is running to carry the order out.", "Start `segue`, or `segue watch`."
 )
-_LEVEL = "`segue auto on --allow {}`"
 _CURES = {
     "nowhere": "Name more agents with `segue auto on --to`, or add `--at-reset`.",
     "cannot-stop": "Run `segue connect`, and restart it. In an editor, move the task to a terminal.",
     "maybe-scripted": "Run `segue connect`, and restart it in a terminal.",
     "too-many": "Type in the task, or raise `auto.max_handoffs`.",
 }
+
+
+def _level(level: str, label: str, catalog: Catalog) -> str:
+    """An agent's own setting outranks the order's."""
+    own = catalog.settings.agents.get(agent := label.partition("@")[0])
+    if own and own.allow:
+        return f'`agents.{agent}.allow = "{level}"` in the settings'
+    return f"`segue auto on --allow {level}`"
 
 
 def problem(found: Finding, forecast: Forecast, catalog: Catalog) -> Problem:
@@ -42,6 +49,7 @@ def problem(found: Finding, forecast: Forecast, catalog: Catalog) -> Problem:
         return _refused(found, forecast, catalog)
     by_hand, kind = f"Go on yourself: `segue resume {key}`.", found.kind
     told = {
+        "settings": ("The autopilot waits until the settings are mended.", "Run `segue settings`."),
         "order-off": ("The autopilot is off.", "Run `segue auto on`."),
         "order-ends": (f"The order ends {until}, before any agent has quota.", "Give a later `--until`."),
         "not-covered": ("The order leaves this project out.", "Add it to `auto.projects` in the settings."),
@@ -72,11 +80,11 @@ def problem(found: Finding, forecast: Forecast, catalog: Catalog) -> Problem:
             f"{name} could only read."
             if cause == "read"
             else f"{name} would stall at the first call that it must ask about.",
-            f"To allow more, run {_LEVEL.format('all' if cause == 'edit' else 'edit')}.",
+            f"Allow more with {_level('all' if cause == 'edit' else 'edit', found.label, catalog)}.",
         ),
         "not-held": (
             f"{name} would not be held to {cause}.",
-            f"To insist on that, run {_LEVEL.format('least')}.",
+            f"Insist on that with {_level('least', found.label, catalog)}.",
         ),
         "no-goals": (
             f"{name} has no goals, so it would stop after one turn.",
@@ -89,9 +97,11 @@ def problem(found: Finding, forecast: Forecast, catalog: Catalog) -> Problem:
 def _refused(found: Finding, forecast: Forecast, catalog: Catalog) -> Problem:
     cause, name = found.cause, catalog.name(found.label)
     assert not isinstance(cause, str)
-    folder = one_line(forecast.status.cwd or "", 300)
-    answer = f"Start `{catalog.store(found.label).command[0]}` in {folder} once, and answer it."
-    if isinstance(cause, QuestionError):
+    if isinstance(cause, QuestionError | refusals.NotTrusted):
+        line = launchers.command_line(commands.plain(catalog, found.label, forecast.status.cwd or "."))
+        answer = f"Answer it once: `{one_line(line, 900)}`."
+        if isinstance(cause, refusals.NotTrusted):
+            return Problem("trust", verdicts.problem(cause, catalog), answer)
         return Problem(
             "question", f"{name} would be passed over. {cause.problem.partition(' Start it')[0]}", answer
         )
@@ -100,12 +110,9 @@ def _refused(found: Finding, forecast: Forecast, catalog: Catalog) -> Problem:
             "error", f"{name} would be passed over. {cause.problem}", cause.advice or "Run `segue doctor`."
         )
     message, advice = verdicts.problem(cause, catalog), verdicts.advice(cause)
-    if isinstance(cause, refusals.NotTrusted):
-        return Problem("trust", message, answer)
     if isinstance(cause, refusals.Unguarded):
-        return Problem(
-            "guard", message, f"Choose another agent, or accept that with {_LEVEL.format('same')}."
-        )
+        level = _level("same", found.label, catalog)
+        return Problem("guard", message, f"Choose another agent, or accept that with {level}.")
     if isinstance(cause, refusals.CannotStop | refusals.OwnerUnknown):
         return Problem("owner", message, _CURES["cannot-stop"])
     return Problem("checkpoint" if isinstance(cause, refusals.NoCheckpoint) else "refused", message, advice)

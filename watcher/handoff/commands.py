@@ -21,6 +21,7 @@ from watcher.handoff.steps import NOBODY, Command, Terms, Witness
 from watcher.home import launches, locks, paths
 from watcher.home.records import Handoff
 from watcher.sessions.state import Status
+from watcher.settings.catalog import Catalog
 
 _SHELL = "/bin/sh"
 
@@ -35,6 +36,12 @@ def command_for(store: Store, agent: Agent, launch: Launch, cwd: str, name: str 
         script = f"{shlex.join((*found, *launch.before))} && exec {shlex.join((*found, *launch.args))}"
         argv, program = (_SHELL, "-c", script), _SHELL
     return Command(argv=argv, cwd=cwd, env=env, program=program, name=name)
+
+
+def plain(catalog: Catalog, label: str, cwd: str) -> Command:
+    """An account's agent with no session, for the person to answer what it asks."""
+    agent, store = catalog.account(label)
+    return command_for(store, agent, Launch((), submits=False), cwd, None)
 
 
 def opening(
@@ -98,9 +105,8 @@ def reopening(context: Context, shown: Status, terms: Terms, witness: Witness = 
         prompt = words if wants_prompt(context, terms, planning=planning) else None
         launch = launch_of(agent, replace(permit.opening, ref=status.ref, prompt=prompt))
         if prompt and not planning:
-            goals.keep(
-                agent, status.ref, session, is_its_own=True
-            )  # the report tells of one that stays unmet
+            # Its caution is dropped, since the report tells of a goal that stays unmet.
+            goals.keep(agent, status.ref, session, is_its_own=True)
         launches.announce(status.key)
         return command_for(store, agent, launch, cwd, status.key)
 

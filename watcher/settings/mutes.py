@@ -52,7 +52,10 @@ class Mutes:
 
 def hush(ending: Ending, seconds: float | None = None) -> None:
     """Snooze a session's present ending, or with no time dismiss it. A later ending is news again."""
-    _set(Remembered(hushed={ending.mark: _until(seconds)}))
+    session = ending.mark.rpartition("#")[0]
+    asked = [name for name in Records().remembered().orders if name.partition(":")[2] == session]
+    withdrawn = dict.fromkeys(asked if seconds is None else (), 0.0)  # a request to go on at its reset
+    _set(Remembered(hushed={ending.mark: _until(seconds)}, orders=withdrawn))
 
 
 def pause(seconds: float | None = None) -> None:

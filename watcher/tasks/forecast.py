@@ -26,6 +26,7 @@ _LATELY = 3 * 86400  # seconds for which a task that is stopped, or open and idl
 _IDLE = 30  # finished sessions for which to look whether they are open
 
 Kind = Literal[
+    "settings",  # they cannot be read
     "order-off",
     "order-ends",  # before the reset that the task would wait for
     "not-covered",
@@ -83,6 +84,8 @@ def of(context: Context, status: Status, *, headless: bool, as_if_taken_up: bool
         status = _at_a_limit(context, status, now)
     if run := runs.claim_on(replace(status, owner=context.owner(status))):
         chosen: Policy | None = policy.of_run(order, run.first, run.then, run.allow, headless=run.headless)
+    elif context.settings.suspended:
+        return Forecast(status, [Finding("settings")])
     else:
         chosen = policy.of_watcher(order, context.records.remembered(), status, dated=False)
     if chosen is None or not (standing_order.is_on(order) or chosen.asked_at or run or is_stopped):
@@ -163,7 +166,7 @@ class _Rehearsal:
 
     def _why_left(self, case: Case) -> Kind:
         if not case.covered:
-            return "not-covered"
+            return "not-covered" if self._policy.heeds_projects else "order-off"
         if not self._policy.rules.reasons:
             return "order-off"
         if case.reason not in self._policy.rules.reasons:
