@@ -1,4 +1,8 @@
-"""Placements that llama.cpp's real server has to accept, with its windows and its chat templates."""
+"""Placements that llama.cpp's real server has to accept, with its windows and its chat templates.
+
+The scripted model has neither. The usual model here has a real tokenizer and no trained weights, so the server
+counts tokens and refuses requests as it would for a real one, in seconds.
+"""
 
 import json
 import re

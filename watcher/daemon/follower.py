@@ -1,4 +1,7 @@
-"""Reading only what is appended to a working session, to tell whether its turn plainly goes on."""
+"""Reading only what is appended to a working session, to tell whether its turn plainly goes on.
+
+A probe costs too much to make at every write, so the agent's `steps.py` says which lines leave the turn open.
+"""
 
 import os
 from collections.abc import Callable

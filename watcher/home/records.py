@@ -1,6 +1,10 @@
 """What Segue must not forget: the handoffs, what the person has been told, and observed edits.
 
 One SQLite file. Each call has a connection of its own, so any thread may make it.
+
+`handoffs` has one JSON `Handoff` a row, and `journal` one `journal.Entry`. `states` has each session's last
+state, to tell after a restart what has changed. `observed` has an 8-byte BLAKE2b hash of each line of each edited
+file. `Remembered` explains the other tables.
 """
 
 import os

@@ -1,4 +1,14 @@
-"""Reading what the agents' hooks wrote: each session's last event in each process, and each account's usage."""
+"""Reading what the agents' hooks wrote: each session's last event in each process, and each account's usage.
+
+Each installed hook has a folder, `hooks/AGENT-HASH/`, where the hash is of the path that it is installed at.
+Its `connection.json` holds what `disconnect` needs. A file of an unknown version is passed over.
+
+`reports/SESSION.PID` is replaced whole at each event, and its time is the event's. Its six lines are the version,
+the event, one word of detail, the process's start in clock ticks on Linux, `$TMUX` and `$TMUX_PANE`.
+
+`usage/CHECKSUM` has three lines: the version, the value of the variable that names the account's store, and a
+JSON array of windows, each with `name`, `used_percent` and `resets_at`.
+"""
 
 import os
 import re

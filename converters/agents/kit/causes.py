@@ -1,4 +1,7 @@
-"""Why a request failed, from a provider's status and words. Only for text known to be an error record."""
+"""Why a request failed, from a provider's status and words. Only for text known to be an error record.
+
+A 403 is a failed sign-in only if the server blames a key, a token or a login: block pages and proxies send it too.
+"""
 
 import re
 
