@@ -73,7 +73,11 @@ def auto(wish: str, until: dict[str, Any], *, stopped: bool, yes: bool, as_json:
     with working() as core:
         core.warnings.clear()  # they have just been told
         _tell_how_it_stands(
-            core, wish, as_json=as_json, stopped=stopped, warn_of_watcher=not asking or wish != "on"
+            core,
+            wish,
+            as_json=as_json,
+            stopped=stopped,
+            warn_of_watcher=wish != "on" or not sys.stdout.isatty(),
         )
     if wish == "on" and not as_json:
         try:  # the order is on, whatever comes of the rest

@@ -65,7 +65,7 @@ def complete_agent(_context: click.Context, _option: click.Parameter, start: str
 
 
 session = click.argument("session", shell_complete=_sessions)
-sessions = click.argument("sessions", metavar="SESSION...", nargs=-1, shell_complete=_sessions)
+sessions = click.argument("sessions", metavar="[SESSION]...", nargs=-1, shell_complete=_sessions)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 mask = click.option(
     "--mask/--no-mask", default=None, help="Mask credentials. On, unless the settings say no."

@@ -30,7 +30,8 @@ class Started(Struct, frozen=True):
             # If the announcer has died, the ticket still keeps its launch and a new one from both being made.
             under_way = self.announcer is not None and processes.identity(self.announcer) == self.identity
             return under_way and 0 <= time.time() - self.at < _STARTING
-        return processes.identity(self.pid) == self.identity
+        # One that ended before it was noted has no identity.
+        return self.identity is not None and processes.identity(self.pid) == self.identity
 
 
 def file_of(name: str) -> Path:

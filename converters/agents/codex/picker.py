@@ -65,7 +65,7 @@ def _ask(store: Store, method: str, params: dict[str, Any]) -> None:
                 server.communicate()
                 deadline.cancel()
     except OSError as error:
-        raise _refused(str(error)) from error
+        raise _refused("its app server did not stay open") from error
 
 
 def _send(server: Any, message: dict[str, Any]) -> None:
@@ -83,4 +83,4 @@ def _send(server: Any, message: dict[str, Any]) -> None:
 
 
 def _refused(why: str) -> SegueError:
-    return SegueError(f"Codex answered: {why}.")
+    return SegueError(f"Codex failed: {why}.")
