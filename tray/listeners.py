@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tray.desktop.awake import Hold
 from tray.words import events
+from watcher.daemon.answering import Answering
 from watcher.daemon.autopilot import Autopilot
 from watcher.daemon.environments import Environments
 from watcher.daemon.events import Events, Subscriber
@@ -48,7 +49,14 @@ def standard(
         _Awake(autopilot),
         TurnEnds(env, _terminal, tell_of_turn_end),
         Exporter(warn_of_export),
+        Answering(_answer),
     ]
+
+
+def _answer(core: "Core", question: list[str]) -> bytes:
+    from tray.cli.answers import answer
+
+    return answer(core, question)
 
 
 def _count_down_in_tmux(entries: Sequence[Entry], view: View) -> None:

@@ -58,15 +58,17 @@ class Core(Context):
         return find_last(self.catalog, self.index, moving_to, agrees)
 
     @contextmanager
-    def searching(self, progress: "Progress | None" = None) -> "Iterator[Search]":
-        """Over every session as it is now."""
+    def searching(
+        self, progress: "Progress | None" = None, *, most_to_read: int | None = None
+    ) -> "Iterator[Search]":
+        """Over every session as it is now. Raises if more than `most_to_read` bytes have yet to be indexed."""
         from watcher.home import paths
         from watcher.search.finding import Search
 
         path = None if self.read_only else paths.search_file()
         tasks = {h.target.key: self.lineage.task(h.target.key) for h in self.lineage.handoffs}
         with closing(Search(self.catalog, self.index, path, tasks, self.warn)) as search:
-            search.refresh(progress)
+            search.refresh(progress, most_to_read)
             yield search
 
     def accounts(self) -> "list[Account]":

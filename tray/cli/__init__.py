@@ -20,8 +20,8 @@ def main() -> None:
             from tray.cli.run_start import start_if_plain
 
             start_if_plain(sys.argv[2:])
-        elif sys.argv[1:2] in (["list"], ["search"]):
-            from tray.cli.session_lists import show_if_plain
+        elif sys.argv[1:2] in (["list"], ["search"], ["status"]):
+            from tray.cli.plain import show_if_plain
 
             show_if_plain(sys.argv[1], sys.argv[2:])
         from tray.cli.root import cli

@@ -9,6 +9,7 @@ from typing import Literal, TextIO
 import msgspec
 
 from converters.text import printable
+from tray.cli.plain import columns as columns
 
 _UNBROKEN = "\0"  # stands for a space within a quoted command while lines are broken
 _SLOW = 0.5  # seconds before work shows that it is going on
@@ -16,6 +17,17 @@ _SLOW = 0.5  # seconds before work shows that it is going on
 
 Style = Literal["bold", "dim", "red", "green", "yellow"]
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
+
+
+class Screen(msgspec.Struct, frozen=True):
+    """Where a table will be shown, which need not be this process's own output."""
+
+    width: int
+    styled: bool
+
+
+def own_screen() -> Screen:
+    return Screen(columns(), sys.stdout.isatty())
 
 
 def write(text: str, stream: TextIO) -> None:
@@ -28,8 +40,8 @@ def write(text: str, stream: TextIO) -> None:
         stream.flush()
 
 
-def _styled(text: str, style: Style | None, stream: TextIO) -> str:
-    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style and stream.isatty() else text
+def _styled(text: str, style: Style | None, styled: bool) -> str:
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style and styled else text
 
 
 def say(text: str = "") -> None:
@@ -64,7 +76,10 @@ def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         text = f"Warning: {printable(warning)}"
         text = wrapped(text) if sys.stderr.isatty() else text
-        write(_styled("Warning:", "yellow", sys.stderr) + text.removeprefix("Warning:") + "\n", sys.stderr)
+        write(
+            _styled("Warning:", "yellow", sys.stderr.isatty()) + text.removeprefix("Warning:") + "\n",
+            sys.stderr,
+        )
 
 
 def error_text(error: Exception) -> str:
@@ -73,12 +88,6 @@ def error_text(error: Exception) -> str:
 
     message = printable(explain(error))
     return wrapped(message, len("Error: ")) if sys.stderr.isatty() else message
-
-
-def columns() -> int:
-    import shutil  # which brings three compression libraries
-
-    return shutil.get_terminal_size().columns
 
 
 def wrapped(text: str, less: int = 0, *, hanging: bool = False) -> str:
@@ -104,16 +113,20 @@ def can_ask() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def print_json(value: object) -> None:
+def encoded(value: object) -> bytes:
+    """As a line of JSON."""
     from converters.support import jsonl
 
     try:
-        data = jsonl.encode(value)
+        return jsonl.encode(value) + b"\n"
     except UnicodeEncodeError:  # a path that is not UTF-8
         import json
 
-        data = json.dumps(msgspec.to_builtins(value)).encode()
-    sys.stdout.buffer.write(data + b"\n")
+        return json.dumps(msgspec.to_builtins(value)).encode() + b"\n"
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(encoded(value))
     sys.stdout.buffer.flush()
 
 
@@ -150,25 +163,35 @@ def table(
     colours: Sequence[Style | None] = (),
     *,
     remarks: Sequence[str] = (),
-    width: int | None = None,
 ) -> None:
-    """The last column is cut to fit `width`, or else a terminal. A row's remark goes on a line below it."""
-    if width is None:
-        width = columns() if sys.stdout.isatty() else sys.maxsize
+    """Only a terminal limits its width."""
+    screen = own_screen() if sys.stdout.isatty() else Screen(sys.maxsize, styled=False)
+    write(table_text(heading, rows, colours, remarks, screen), sys.stdout)
+
+
+def table_text(
+    heading: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    colours: Sequence[Style | None],
+    remarks: Sequence[str],
+    screen: Screen,
+) -> str:
+    """The last column is cut to fit. A row's remark goes on a line below it."""
+    width, styled = screen.width, screen.styled
     cells = [[" ".join(printable(cell).split()) for cell in row] for row in (heading, *rows)]
     widths = [max(width_of(row[column]) for row in cells) + 2 for column in range(len(heading) - 1)]
     lines = []
     for number, (*fixed, last) in enumerate(cells):
         line = ("".join(map(padded, fixed, widths)) + cut(last, max(width - sum(widths) - 1, 5))).rstrip()
         if number == 0:
-            lines.append(_styled(line, "bold", sys.stdout))
+            lines.append(_styled(line, "bold", styled))
             continue
         colour = colours[number - 1] if colours else None
-        lines.append(_styled(line, colour, sys.stdout))
+        lines.append(_styled(line, colour, styled))
         if remarks and remarks[number - 1]:
             remark = cut(remarks[number - 1], width - 5)
-            lines.append(_styled(f"  └ {remark}", "dim", sys.stdout))
-    write("\n".join(lines) + "\n", sys.stdout)
+            lines.append(_styled(f"  └ {remark}", "dim", styled))
+    return "\n".join(lines) + "\n"
 
 
 @contextmanager

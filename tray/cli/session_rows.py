@@ -8,7 +8,7 @@ from functools import cache
 
 from converters.text import one_line
 from tray import words
-from tray.cli.output import Style, columns, table
+from tray.cli.output import Screen, Style, table_text
 from watcher.handoff.lineage import Lineage
 from watcher.sessions.state import Status
 
@@ -16,14 +16,15 @@ _ROOMY = 120  # columns from which a row can spell everything out
 _GONE = " (gone)"
 
 
-def print_sessions(statuses: list[Status], lineage: Lineage, passages: Sequence[str] = ()) -> None:
+def session_table(
+    statuses: list[Status], lineage: Lineage, screen: Screen, passages: Sequence[str] = ()
+) -> str:
     """Below a row goes its passage, if it has one, or else what the row has no room for."""
     now, names = time.time(), short_names([status.key for status in statuses])
-    width = columns()
     place = cache(_place)
     rows, remarks = [], []
     for status in statuses:
-        project, worktree = place(status.cwd, 30 if width >= _ROOMY else 16)
+        project, worktree = place(status.cwd, 30 if screen.width >= _ROOMY else 16)
         age = words.age(now - status.updated_at).removesuffix(" ago")
         rows.append([names[status.key], words.short_cause(status), age, project, words.title(status, 200)])
         links = [f"from {_named(key, names)}" for key in [lineage.handed_from(status.key)] if key]
@@ -32,12 +33,8 @@ def print_sessions(statuses: list[Status], lineage: Lineage, passages: Sequence[
     colours: list[Style | None] = [
         "yellow" if s.state == "interrupted" and s.reason != "cancelled" else None for s in statuses
     ]
-    table(
-        ["SESSION", "STATE", "AGE", "PROJECT", "TITLE"],
-        rows,
-        colours,
-        remarks=passages or remarks,
-        width=width,
+    return table_text(
+        ["SESSION", "STATE", "AGE", "PROJECT", "TITLE"], rows, colours, passages or remarks, screen
     )
 
 

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from converters.text import printable
 from tray import words
 from tray.cli import options
 from tray.cli.output import Style, print_json, progress, say, table, wrapped
 from tray.cli.working import working
 from tray.words import figures
+from watcher.core import Core
 from watcher.daemon import heartbeat
 from watcher.hooks import connections
 from watcher.sessions.accounts import Account, in_use
@@ -36,11 +38,10 @@ def status(*, line: bool, as_json: bool) -> None:
         raise click.UsageError("Give --line or --json, not both.")
     with working() as core:
         with progress("Looking"):
-            accounts, catalog, now = core.accounts(), core.catalog, time.time()
+            text, accounts = (status_line(core), []) if line else ("", core.accounts())
+        catalog, now = core.catalog, time.time()
         if line:
-            core.warnings.clear()  # a status bar has no room for them
-            unwatched = standing_order.is_on(core.settings.auto) and not heartbeat.of_live_watcher()
-            say(_line(accounts, now) + " | autopilot: no watcher" * unwatched)
+            say(text)
         elif as_json:
             connected = (connections.is_connected(catalog.agent(a.label), a.store) for a in accounts)
             print_json([a.as_json(connected=yes) for a, yes in zip(accounts, connected, strict=True)])
@@ -56,6 +57,13 @@ def status(*, line: bool, as_json: bool) -> None:
                 and connections.connection(agent, account.store).state == "disconnected"
             ]
             _footnotes(shown, [a.label for a in accounts if a not in shown], unconnected)
+
+
+def status_line(core: Core) -> str:
+    unwatched = standing_order.is_on(core.settings.auto) and not heartbeat.of_live_watcher()
+    text = _line(core.accounts(), time.time()) + " | autopilot: no watcher" * unwatched
+    core.warnings.clear()  # a status bar has no room for them
+    return printable(text)
 
 
 def _line(accounts: Sequence[Account], now: float) -> str:

@@ -51,15 +51,16 @@ class Search:
         self._index: SearchIndex | None = None
         self._refs: dict[str, Ref] = {}
         self._progress: Progress | None = None
+        self._most_to_read: int | None = None
 
     def close(self) -> None:
         if self._index:
             self._index.close()
         self._index = None
 
-    def refresh(self, progress: Progress | None = None) -> None:
+    def refresh(self, progress: Progress | None = None, most_to_read: int | None = None) -> None:
         self.close()
-        catalog, self._progress = self._catalog, progress
+        catalog, self._progress, self._most_to_read = self._catalog, progress, most_to_read
         self._refs = {
             ref.key: ref for store in catalog.used_stores() for ref in catalog.sessions(store) or ()
         }
@@ -125,6 +126,10 @@ class Search:
     def _read_into(self, index: SearchIndex, stale: list[Ref]) -> None:
         from watcher.search.search_reading import batches
 
+        if self._most_to_read is not None:
+            locations = {one.location for ref in stale for one in (ref, *self._others(ref))}
+            if sum(map(_size, locations)) > self._most_to_read:
+                raise SegueError("The search index is far behind.", "Search from the command line.")
         unsaved: list[tuple[Ref, Document]] = []
         unreadable = []
         done = 0
@@ -202,6 +207,13 @@ class Search:
                 continue
             if status.glance.ending != "empty":
                 yield status
+
+
+def _size(location: str) -> int:
+    try:
+        return Path(location).stat().st_size
+    except OSError:  # reading it will say why
+        return 0
 
 
 def _is_damage(error: Exception) -> bool:
