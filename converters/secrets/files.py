@@ -22,10 +22,10 @@ _SECRET_NAME = re.compile(
 )
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 # What agents and `grep -n` put before a line, then what a patch, a comment, a list or a shell does.
-_LEAD = r"\s*(?:\d+(?:#?\w{0,4}\||[:.-](?=\D)|[\t→]))?[\s#;+-]*(?:(?:export|set|declare -x) +|\$env:)?"
+_LEAD = r"\s*+(?:\d+(?:#?\w{0,4}\||[:.-](?=\D)|[\t→]))?[\s#;+-]*(?:(?:export|set|declare -x) +|\$env:)?"
 _SETTING = rf"{_LEAD}(?P<name>[A-Za-z_][\w.-]*)(?:(?P<equals> *= *)(?!=)|: +)(?P<value>\S.*)"
 _JSON_FIELD = r'"([^"\n]+)" *: *"((?:[^"\\\n]|\\.)+)"'
-_VALUE = r"""(["'`])(.+?)(?:(?<!\\)\1|$)|(.*?)(?: +#.*)?$"""
+_VALUE = r"""(["'`])(.+?)(?:(?<!\\)\1|$)|(.*?)(?:(?<! ) +#.*)?$"""
 # A name that ends so is of a setting which the next agent needs, and which opens no door.
 _PLAIN_NAMES = frozenset(
     """

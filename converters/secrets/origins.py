@@ -13,7 +13,7 @@ from converters.support.patches import patch_in_command
 _OPENING = 400  # characters of a note in which it says what it holds
 _PATH = r"""[^\s"'`=<>|;&(),@*:]+"""
 _QUOTED = r"""'[^']*'|"[^"]*\""""
-_DOCUMENT = r"""(?s)<<-? *["']?(\w+)["']?([^\n]*)\n(.*?)(?:\n\s*\1\b|\Z)"""
+_DOCUMENT = r"""(?s)<<-? *["']?(\w+)["']?([^\n]*)\n(.*?)(?:\n[^\S\n]*\1\b|\Z)"""
 _PRINTED = (
     r"(?:\bprintenv +|\b(?:print|puts|console\.log|node -p)\W+(?:os\.|process\.)?"
     r"(?:get)?(?i:env)(?:iron)?\W+(?:get\W+)?)([A-Za-z_]\w*)"
@@ -106,7 +106,9 @@ def _in_output(command: str, output: str, *, failed: bool) -> Iterator[Known]:
         shown = all(re.match(_SHOWS, one) for one in filters)
         alone = shown and len(steps) == 1 and not failed
         if re.search(_LISTS_VARIABLES, step):
-            listed = re.sub(r"(?m)^\s*([A-Z][A-Z\d_]+): +", r"\1=", output) if "config" in step else output
+            listed = (
+                re.sub(r"(?m)^[^\S\n]*([A-Z][A-Z\d_]+): +", r"\1=", output) if "config" in step else output
+            )
             found += files.values_in(listed, whole=False, env=True)
         elif shown and _prints_credential(first):
             found += _credential(output, alone=alone, first=at == 0, last=at == len(steps) - 1)

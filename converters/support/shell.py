@@ -4,7 +4,7 @@ import re
 
 _LONGEST = 4000  # characters of a command that are looked at
 _QUOTED = (
-    r"""(?s)<<-?\s*["']?(\w+)["']?[^\n]*\n.*?(?:\n\s*\1\b|\Z)"""  # a here-document
+    r"""(?s)<<-?\s*["']?(\w+)["']?[^\n]*\n.*?(?:\n[^\S\n]*\1\b|\Z)"""  # a here-document
     r"""|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\(\(.*?\)\)|\s#[^\n]*"""
 )
 _DETACHED = (
@@ -30,9 +30,7 @@ _RUNNERS = (
     r"|node --test|cargo nextest|make check|(?:playwright|flutter|dart|composer|artisan|manage\.py) test"
     rf"|(?:{_TASKS})(?: (?:{_BEFORE_A_TASK})){{0,4}}? (?:\S*:)?test(?:s|[:_-]\S*)?"
 )
-_TESTS = (
-    rf"(?:^|[;&|(\n])\s*(?:(?:[^\s;&|]*/)?(?:{_WRAPPERS}) +){{0,8}}(?:[^\s;&|]*/)?(?:{_RUNNERS})(?![^\s;&|)])"
-)
+_TESTS = rf"(?:^|[;&|(\n])[^\S\n]*(?:(?:[^\s;&|]*/)?(?:{_WRAPPERS}) +){{0,8}}(?:[^\s;&|]*/)?(?:{_RUNNERS})(?![^\s;&|)])"
 _TEST_SIGNS = ("test", "tox", "nox", "jest", "mocha", "rspec", "phpunit", "pest", "bats", "check")
 _NOT_A_RUN = r"[^;&|\n]* --(?:version|help|collect-only|co|list\w*|no-run)\b"
 

@@ -7,7 +7,7 @@ import pytest
 from converters import ir
 from converters.bundles.records import Change
 from converters.bundles.secret_files import why_left_out
-from converters.secrets import MASK, Masker
+from converters.secrets import MASK, Masker, origins
 from converters.text import without_middle
 from tests.building import session, step, user
 
@@ -197,3 +197,8 @@ def test_random_bytes_are_packed_and_a_binary_file_with_a_secret_is_not():
 
     assert [why(Random(seed).randbytes(5_000_000)) for seed in range(6)] == [None] * 6
     assert why(b"\0\xffDB_PASSWORD=tr0ub4dor-9\0") == "secret"
+
+
+def test_a_here_document_ends_where_it_does_after_a_long_run_of_blank_lines():
+    command = "cat > .env <<EOF\nDB_PASSWORD=marmalade7" + "\n" * 300_000 + "  EOF\necho API_TOKEN=elsewhere9"
+    assert [known.value for known in origins.in_call(ir.Shell(command))] == ["marmalade7"]

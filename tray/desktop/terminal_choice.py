@@ -34,7 +34,7 @@ def chosen() -> Iterator[str]:
         if desktop in _SETTINGS:
             name, pattern = _SETTINGS[desktop]
             text = os.fsdecode(files.read_small(paths.desktop_settings_folder() / name) or b"")
-            yield from (line.strip() for line in re.findall(rf"(?m)^\s*{pattern}", text)[-1:])
+            yield from (line.strip() for line in re.findall(rf"(?m)^[^\S\n]*{pattern}", text)[-1:])
 
 
 def built_in() -> Iterator[str]:

@@ -22,7 +22,7 @@ from watcher.sessions.state import Status
 from watcher.settings.catalog import Catalog
 
 _READ_BACK = 120_000  # tokens of a conversation in which to look for the files that it has read
-_ON_FILES = r"(?:^|[;&|(\n])\s*(?:cat|head|tail|nl|sed|awk|grep|rg|source|\.|tee|cp) ([^;&|\n]{1,500})"
+_ON_FILES = r"(?:^|[;&|(\n])[^\S\n]*(?:cat|head|tail|nl|sed|awk|grep|rg|source|\.|tee|cp) ([^;&|\n]{1,500})"
 
 
 def history(context: Context, status: Status) -> Session:

@@ -119,7 +119,7 @@ def profile(opening: Opening) -> tuple[str, ...]:
     access = {str(store.root / "segue-denied"): "deny"}
     if any(guard.kind == "command" for guard in opening.guards):  # these take a push without a network
         git = text_of(setups.main_checkout(opening.cwd) / ".git/config")
-        remotes = re.findall(r"(?m)^\s*(?:push)?url = (?:file://)?([./].*)", git)
+        remotes = re.findall(r"(?m)^[^\S\n]*(?:push)?url = (?:file://)?([./].*)", git)
         access |= {str((opening.cwd / remote).resolve()): "read" for remote in remotes}
     for guard in sorted(guards, key=lambda guard: guard.kind == "read"):
         path = guard.pattern.removesuffix("/**")
