@@ -81,7 +81,7 @@ def test_odd_notes_and_rows_do_not_stop_the_migration(tmp_path):
     assert records.remembered() == Remembered(
         choices={"ignored-agent:pi": 1e12}, set_aside={"C:\\old": 7}, shown={"damaged:C:\\old": 1}
     )
-    assert len(records.journal(0, 0, "claude:s")) == 1
+    assert len(list(records.journal(0, 0, "claude:s"))) == 1
 
 
 @pytest.mark.parametrize("upgraded", [False, True])

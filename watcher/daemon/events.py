@@ -16,7 +16,7 @@ from watcher.daemon.listener import Listener, View
 from watcher.handoff.lineage import Lineage
 from watcher.home import journal, logs
 from watcher.home.journal import Entry
-from watcher.home.records import Remembered
+from watcher.home.records import Records, Remembered
 from watcher.sessions.state import Status
 from watcher.settings.mutes import Mutes
 
@@ -84,7 +84,7 @@ class Events(Listener):
         if view.leads and view.remembered.journal_told is not None:
             return view.remembered.journal_told
         try:
-            return max((number for number, _ in journal.numbered(since=time.time() - _NEWS)), default=0)
+            return Records().journal_end()
         except SegueError:
             return 0
 
@@ -93,7 +93,7 @@ class Events(Listener):
             return []
         self._records_version = view.version[1]
         try:
-            found = journal.numbered(after=self._read_up_to or 0, since=time.time() - _NEWS)
+            found = list(journal.numbered(after=self._read_up_to or 0, since=time.time() - _NEWS))
         except SegueError:
             return []
         if found:

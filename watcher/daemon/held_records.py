@@ -52,8 +52,8 @@ class HeldRecords:
                 self._unsaved = Remembered().update(self.remembered, read, self._unsaved)
             self.lineage = Lineage(link_seeded(self._records, catalog))
             self.remembered = read.update(self._unsaved)
-            lately = journal.entries(since=time.time() - 86400, kind="finished")
-            self.doubts = {entry.mark: entry.reason for entry in lately if entry.reason}
+            lately = journal.numbered(since=time.time() - 86400, kind="finished")
+            self.doubts = {entry.mark: entry.reason for _, entry in lately if entry.reason}
             self.version += 1
             self._stale = False
 

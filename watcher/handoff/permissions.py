@@ -120,7 +120,7 @@ def is_planning(history: Session, task: str) -> bool:
         return True
     held = []
     with suppress(DamagedRecordsError):  # the task's chain is unknown too, and the handoff sets them aside
-        held = [entry.at for entry in journal.entries(task=task, inner=True) if entry.kind == "read-only"]
+        held = [entry.at for entry in journal.entries(task=task, kind="read-only", inner=True)]
     return bool(held) and not any(m.is_prompt and (m.at or 0) > max(held) for m in history.messages)
 
 

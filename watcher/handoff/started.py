@@ -31,11 +31,11 @@ def sandbox_in(argv: tuple[str, ...]) -> tuple[Guard, ...]:
 
 def observed(agent: Agent, status: Status, argv: tuple[str, ...] = ()) -> Started | None:
     """None unless `argv` is given, or a process is proven to be the session's alone."""
-    import psutil
-
     way = agent.unattended().restraints if agent.unattended else None
     guards, words = sandbox_in(argv), list(argv)
     if status.owner and status.owner.sole:
+        import psutil
+
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid := status.owner.pid)
             words = words or process.cmdline()
@@ -69,8 +69,8 @@ def _confined(pid: int) -> tuple[Guard, ...]:
 
 def recalled(task: str, session: str) -> Started:
     with suppress(SegueError, msgspec.DecodeError):
-        for entry in reversed(journal.entries(task=task, inner=True)):
-            if (entry.kind, entry.session) == ("started-with", session):
+        for entry in reversed(journal.entries(task=task, kind="started-with", inner=True)):
+            if entry.session == session:
                 return msgspec.json.decode(entry.detail, type=Started)
     return Started()
 

@@ -1,6 +1,7 @@
 """What happened to each task, in order. The report, the notifications and the autopilot's limits rest on it."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal, Protocol, get_args
 
@@ -138,13 +139,13 @@ def add(entry: Entry) -> bool:
 
 def numbered(
     *, after: int = 0, since: float = 0, task: str | None = None, kind: str = "", inner: bool = False
-) -> list[tuple[int, Entry]]:
+) -> Iterator[tuple[int, Entry]]:
     """Oldest first. One that cannot be read, as a later Segue's, is passed over."""
-    found = []
     for number, text in Records().journal(after, since, task, kind):
         with suppress(msgspec.DecodeError, TypeError):
-            found.append((number, _ENTRY.decode(text)))
-    return [(number, entry) for number, entry in found if inner or entry.kind not in INNER]
+            entry = _ENTRY.decode(text)
+            if inner or entry.kind not in INNER:
+                yield number, entry
 
 
 def entries(*, since: float = 0, task: str | None = None, kind: str = "", inner: bool = False) -> list[Entry]:

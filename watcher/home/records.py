@@ -54,6 +54,7 @@ CREATE TABLE IF NOT EXISTS moments (
 INSERT OR IGNORE INTO moments (id) VALUES (1);
 """
 _FORGET_AFTER = 90 * 86400
+_PAGE = 2000  # entries of the journal
 _MOMENTS = ("first_run", "paused_until", "export_since", "journal_told")
 _TABLES = ("told", "sent", "shown", "hushed", "wishes", "orders", "indexed", "choices", "set_aside")
 
@@ -275,9 +276,23 @@ class Records:
             statement = "INSERT OR IGNORE INTO journal (name, at, task, entry) VALUES (?, ?, ?, ?)"
             return db.execute(statement, (name, at, task, entry)).rowcount == 1
 
-    def journal(self, after: int, since: float, task: str | None, kind: str = "") -> list[tuple[int, str]]:
-        query = "SELECT number, entry FROM journal WHERE number > ? AND at >= ? AND task = coalesce(?, task)"
-        return self._rows(f"{query} AND name GLOB ? ORDER BY number", after, since, task, f"{kind}*")
+    def journal(
+        self, after: int, since: float, task: str | None, kind: str = ""
+    ) -> Iterator[tuple[int, str]]:
+        """A page at a time: it can be long, and no lock is held while the caller reads."""
+        query = (
+            "SELECT number, entry FROM journal WHERE number > ? AND at >= ? AND task = coalesce(?, task) "
+            f"AND name GLOB ? ORDER BY number LIMIT {_PAGE}"
+        )
+        while True:
+            yield from (rows := self._rows(query, after, since, task, f"{kind}*"))
+            if len(rows) < _PAGE:
+                return
+            after = rows[-1][0]
+
+    def journal_end(self) -> int:
+        """The number of its last entry."""
+        return next((number or 0 for (number,) in self._rows("SELECT max(number) FROM journal")), 0)
 
     def tidy(self) -> None:
         from watcher.home import migration
