@@ -234,3 +234,11 @@ def test_a_slow_first_build_says_so_beside_the_json(segue, monkeypatch):
     result = segue("search", "quince", "--json")
     assert (result.stdout, result.stderr) == ("[]\n", "Indexing 30 sessions for search…\n")
     assert segue("search", "quince", "--json").stderr == ""
+
+
+def test_the_best_passage_is_found_in_a_very_long_session(segue):
+    lines = [f"Refund number {number} went through." for number in range(20_000)]
+    lines[15_000] = "The refund for the café failed."
+    Transcript().prompt("Go on.").reply("\n".join(lines))
+    assert segue.json("search", "refund", "cafe")[0]["snippet"] == lines[15_000]
+    assert segue.json("search", "go")[0]["snippet"] == "Go on."

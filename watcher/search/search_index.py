@@ -1,7 +1,9 @@
 """The full-text index: a private SQLite file that can always be made again from the stores."""
 
 import os
+import sqlite3
 from collections.abc import Collection, Iterable
+from contextlib import closing
 from pathlib import Path
 
 from converters.agents.contract import Ref
@@ -9,17 +11,19 @@ from watcher.home import databases
 from watcher.search.search_words import MATCH_END, MATCH_START, Document
 
 _VERSION = 2  # raise it whenever reading, masking or dividing into words changes
+_TOKENIZE = "tokenize = 'unicode61 remove_diacritics 2'"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sessions (number INTEGER PRIMARY KEY, key TEXT UNIQUE, revision TEXT, location BLOB);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
-    title, prompts, replies, paths, tokenize = 'unicode61 remove_diacritics 2'
-);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, prompts, replies, paths, {_TOKENIZE});
 PRAGMA user_version = {_VERSION};
 COMMIT;
 """
 _WEIGHTS = "6, 3, 1, 2"  # of those four columns
 _PATIENCE = 60  # seconds to wait for another Segue that is writing
+_PIECE = (
+    50_000  # characters. SQLite copies a whole text for each match that it marks, so a longer one is divided
+)
 
 
 class SearchIndex:
@@ -74,7 +78,10 @@ class SearchIndex:
 
     def marked(self, keys: Collection[str], phrases: Iterable[str]) -> dict[str, Document]:
         """These sessions' texts, with marks around each match."""
-        columns = ", ".join(f"highlight(words, {n}, :start, :end)" for n in range(len(Document._fields)))
+        columns = ", ".join(
+            f"CASE WHEN length({name}) > {_PIECE} THEN {name} ELSE highlight(words, {n}, :start, :end) END"
+            for n, name in enumerate(Document._fields)
+        )
         numbers = [
             number
             for key in keys
@@ -86,4 +93,26 @@ class SearchIndex:
             f"WHERE words MATCH :any AND +words.rowid IN ({', '.join(map(str, numbers))})"
         )
         values = {"start": MATCH_START, "end": MATCH_END, "any": " OR ".join(f"{p}*" for p in phrases)}
-        return {key: Document(*texts) for key, *texts in self._db.execute(query, values)}
+        return {
+            key: Document(*(_marked_in_pieces(t, values) if _is_unmarked(t) else t for t in texts))
+            for key, *texts in self._db.execute(query, values)
+        }
+
+
+def _is_unmarked(text: str) -> bool:
+    return len(text) > _PIECE and MATCH_START not in text
+
+
+def _marked_in_pieces(text: str, values: dict[str, str]) -> str:
+    """Only those runs of its lines that hold a match."""
+    marked, start = [], 0
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"CREATE VIRTUAL TABLE piece USING fts5(text, {_TOKENIZE})")
+        while start < len(text):
+            end = text.find("\n", start + _PIECE) + 1 or len(text)
+            db.execute("INSERT INTO piece VALUES (?)", (text[start:end],))
+            query = "SELECT highlight(piece, 0, :start, :end) FROM piece WHERE piece MATCH :any"
+            marked += [found for (found,) in db.execute(query, values)]
+            db.rollback()
+            start = end
+    return "".join(marked)
