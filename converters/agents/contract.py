@@ -21,7 +21,7 @@ from converters.agents.records import (
     placed_ref,
 )
 from converters.errors import SegueError
-from converters.ir import Session
+from converters.ir import Message, Session
 
 if TYPE_CHECKING:
     from converters.agents.kit.hooks import Hooks
@@ -120,6 +120,8 @@ class Agent(Struct, frozen=True, kw_only=True):
     steps: Callable[[], "Steps"] | None = None
     # A quicker `read` for search. It has every prompt, reply and edited path, and may lack all else.
     skim: Callable[[Ref], Session] | None = None
+    # A quicker `read` for masking. It shows the function every message that `read` would, and keeps none.
+    recite: Callable[[Ref, Callable[[Message], None]], None] | None = None
 
     # An unused id, so that Segue can record a placement before making it. Without this, `place` chooses one.
     new_id: Callable[[], str] | None = None

@@ -19,7 +19,7 @@ from converters.secrets import Masker
 from converters.support.files import reading
 from watcher.handoff.lineage import Lineage
 from watcher.home.records import Handoff, Side
-from watcher.sessions.masking import masker_after, read_to
+from watcher.sessions.masking import masker_after, recite_to
 from watcher.settings.catalog import Catalog
 
 # What a successor's own copy of the history lacks, and only joining would have restored.
@@ -105,7 +105,7 @@ def task_masker(ref: Ref, catalog: Catalog, lineage: Lineage) -> Masker:
         with suppress(SegueError):
             earlier += filter(None, [locate(handoff.source, catalog)])
     masker = masker_after((one, catalog.agent(one.store.agent)) for one in earlier)
-    read_to(masker, ref, catalog.agent(ref.store.agent))
+    recite_to(masker, ref, catalog.agent(ref.store.agent))
     return masker
 
 

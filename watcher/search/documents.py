@@ -7,20 +7,30 @@ from msgspec.structs import replace
 
 from converters import marks
 from converters.agents.contract import Agent, Ref
+from converters.agents.kit.outlines import words_only
 from converters.edits.ledger import changes_of
 from converters.ir import Message, Session, Text
 from converters.passes.own_words import recognise
+from converters.secrets import Masker
 from converters.text import one_line, printable
 from watcher.search.search_words import Document, divided
-from watcher.sessions.masking import masker_after, read_to
+from watcher.sessions.masking import masker_after, read_to, recite_to
 
 
 def document(ref: Ref, agent: Agent, others: Iterable[tuple[Ref, Agent]] = ()) -> Document:
     """Masked whatever the settings say, since it is stored. `others` are the task's other sessions."""
     masker = masker_after(others)
-    session = read_to(masker, ref, agent, 0 if agent.skim else None)
-    masked = masker(_parts(agent.skim(ref) if agent.skim else session))
-    return Document(*(divided("\n".join(part)) for part in masked))
+    masked = masker(_parts(_spoken(masker, ref, agent)))
+    return Document(*("\n".join(map(divided, part)) for part in masked))
+
+
+def _spoken(masker: Masker, ref: Ref, agent: Agent) -> Session:
+    """The masker hears all of it, tool output too, though only the words are kept."""
+    with words_only():
+        if agent.skim is None:
+            return read_to(masker, ref, agent, None)
+        recite_to(masker, ref, agent)
+        return agent.skim(ref)
 
 
 def _parts(session: Session) -> list[list[str]]:

@@ -25,12 +25,21 @@ def read_to(masker: Masker, ref: Ref, agent: Agent, keep: int | None = 0) -> Ses
         return agent.read(ref, keep)
 
 
+def recite_to(masker: Masker, ref: Ref, agent: Agent) -> None:
+    """The same, where none of it is wanted."""
+    if agent.recite is None:
+        read_to(masker, ref, agent)
+        return
+    with reading(ref.path):
+        agent.recite(ref, masker.hear)
+
+
 def masker_after(sessions: Iterable[tuple[Ref, Agent]]) -> Masker:
     """For a task's other sessions, of which one that cannot be read must not hide the rest."""
     masker = Masker()
     for ref, agent in sessions:
         with suppress(SegueError):
-            read_to(masker, ref, agent)
+            recite_to(masker, ref, agent)
     return masker
 
 

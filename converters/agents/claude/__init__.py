@@ -55,6 +55,7 @@ with lazily(__name__):
         recent=reader.recent,
         steps=steps.steps,
         skim=skim.skim,
+        recite=reader.recite,
         new_id=new_uuid,
         place=writer.place,
         remove=store.remove,

@@ -65,7 +65,7 @@ _Said = list[tuple[tuple[Block, ...], Origin]]
 
 def read(ref: Ref, keep: int | None) -> Session:
     if hear := listener.get():
-        _tell_all(ref, hear)
+        recite(ref, hear)
     losses: Counter[str] = Counter()
     with jsonl.opened(ref.path) as file:
         tree = Tree(file, losses)
@@ -86,7 +86,7 @@ def read(ref: Ref, keep: int | None) -> Session:
     return with_losses(session, losses)
 
 
-def _tell_all(ref: Ref, hear: Callable[[Message], None]) -> None:
+def recite(ref: Ref, hear: Callable[[Message], None]) -> None:
     """Rewound turns and subagents' too, whose secrets can come up in the conversation."""
     subagents = (Path(entry) for entry in files.entries(ref.path.with_suffix("") / "subagents"))
     for path in (ref.path, *(path for path in subagents if path.suffix == ".jsonl" and path.is_file())):

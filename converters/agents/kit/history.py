@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from converters.agents.kit.outlines import Allowance, listener, size
+from converters.agents.kit.outlines import Allowance, held, listener, size
 from converters.agents.records import Ref
 from converters.ir import Block, Message, Origin, Pending, Session, ToolResult
 from converters.losses import with_losses
-from converters.support.spool import spooled
 
 _SWEEP_EVERY = 4  # times `keep`: often enough for memory, seldom enough for speed
 _NOTHING_PENDING = Pending()
@@ -49,7 +48,7 @@ class History:
     def _add(self, message: Message) -> None:
         if hear := listener.get():
             hear(message)
-        self._recent.append(spooled(message))
+        self._recent.append(held(message))
         if self._keep is not None:
             self._unswept += size(message)
             if self._unswept > _SWEEP_EVERY * self._keep:

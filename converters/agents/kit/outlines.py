@@ -34,6 +34,7 @@ _SHORT_SHARE = 0.6  # of `keep`: shortened history is dense in tokens, so this m
 
 
 listener: ContextVar[Callable[[Message], None] | None] = ContextVar("listener", default=None)
+_words_only = ContextVar("words_only", default=False)
 
 
 @contextmanager
@@ -44,6 +45,40 @@ def overheard_by(hear: Callable[[Message], None] | None) -> Iterator[None]:
         yield
     finally:
         listener.reset(token)
+
+
+@contextmanager
+def words_only() -> Iterator[None]:
+    """Meanwhile, readers keep only what was said and which files were edited."""
+    token = _words_only.set(True)
+    try:
+        yield
+    finally:
+        _words_only.reset(token)
+
+
+def held(message: Message) -> Message:
+    """What a reader holds of a message that no budget has cut."""
+    if not _words_only.get():
+        return spooled(message)
+    return replace(message, blocks=tuple(filter(None, map(_as_words, message.blocks))))
+
+
+def _as_words(block: Block) -> Block | None:
+    if not isinstance(block, ToolCall):
+        return (
+            Image(block.media_type, "")
+            if isinstance(block, Image)
+            else block
+            if type(block) is Text
+            else None
+        )
+    action = block.action
+    if isinstance(action, (Write, Edit)):
+        action = Edit(action.path, "", "")
+    elif not (isinstance(action, Patch) or (isinstance(action, Shell) and patch_in_command(action.command))):
+        return None
+    return ToolCall(block.id, block.name, "", action, block.agent)
 
 
 def size(message: Message) -> int:
@@ -95,7 +130,7 @@ class Allowance:
 
     def admit(self, message: Message) -> Message | None:
         if self._keep is None:
-            return spooled(message)
+            return held(message)
         if self.spent:
             return self._outline(message)
         old = self._whole > self._keep

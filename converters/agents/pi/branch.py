@@ -1,5 +1,6 @@
 """Which entries of a session file pi would send, found without decoding their content."""
 
+import sys
 from collections import Counter
 from typing import Any, BinaryIO
 
@@ -74,7 +75,7 @@ def _nodes(file: BinaryIO, links: Links, losses: Counter[str]) -> list[Node]:
         if isinstance(entry_id, str):
             parent = -1 if link.parent_id is None else links.parent(link.parent_id, parent)
         number = links.add(entry_id, parent)
-        nodes.append(Node(place, link))
+        nodes.append(Node(place, _lightened(link)))
         if parent < 0:
             if doubted is not None:
                 links.parents[doubted] = doubted - 1
@@ -86,6 +87,14 @@ def _nodes(file: BinaryIO, links: Links, losses: Counter[str]) -> list[Node]:
     if doubted is not None:
         links.parents[doubted] = doubted - 1
     return nodes
+
+
+def _lightened(link: Link) -> Link:
+    """There may be hundreds of thousands, so they share their words, and drop the parent that `Links` now has."""
+    link.parent_id = None
+    if link.type == "message" and isinstance(link.message, _Said) and isinstance(link.role, str):
+        link.type, link.message.role = "message", sys.intern(link.role)
+    return link
 
 
 def _first_kept(before: list[Node], compaction: Link, nodes: list[Node]) -> int:
