@@ -45,7 +45,8 @@ class Standing(Struct, frozen=True):
 
 def loaded(setup: Setup, folder: Path, worked_on: Sequence[Path] = ()) -> list[Standing]:
     """In the order in which the agent loads them, each file once. `worked_on` are files below the folder."""
-    between = {above for path in worked_on for above in path.parents if folder in above.parents}
+    holders = {path.parent for path in worked_on}
+    between = {above for one in holders for above in (one, *one.parents) if folder in above.parents}
     subfolders = sorted(between, key=lambda above: (len(above.parts), above))[:_SUBFOLDERS]
     found = (setups.first_in_each if setup.nested_first else setups.existing)(subfolders, *setup.nested)
     nested = [Instructions(path, setup.nested_imports) for path in found if setups.stays_in(path, folder)]
