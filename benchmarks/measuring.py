@@ -72,6 +72,13 @@ def run(argv, home, cwd=None):
     return *map(float, figures.read_text().split()), done.stdout
 
 
+def run_in(lab, argv):
+    """As `run`, but where the lab's other processes can be seen."""
+    figures = lab.home / "figures"
+    done = lab.run([sys.executable, "-ISc", GO_BETWEEN, figures, *argv], check=True)
+    return *map(float, figures.read_text().split()), done.stdout
+
+
 def medians(rounds, *contestants):
     """Each contestant's median seconds and MiB. They take turns, after a round that warms the caches."""
     results = [[contestant()[:2] for contestant in contestants] for _ in range(rounds + 1)][1:]
