@@ -123,7 +123,7 @@ def test_the_commands_own_variables_and_settings_count(lab, watcher):
 
 def test_an_index_that_is_far_behind_is_left_to_the_command(lab, watcher):
     look_up(lab, "search", "billing")
-    large = session(lab).call().result("plain words\n" * 1_700_000).reply("Quinces added.")
+    large = session(lab).call().result("plain words\n" * 900_000).reply("Quinces added.")
     (found, _), by_watcher = look_up(lab, "search", "quinces", "--json")
     assert large.id in found
     assert not by_watcher

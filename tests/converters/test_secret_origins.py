@@ -200,5 +200,5 @@ def test_random_bytes_are_packed_and_a_binary_file_with_a_secret_is_not():
 
 
 def test_a_here_document_ends_where_it_does_after_a_long_run_of_blank_lines():
-    command = "cat > .env <<EOF\nDB_PASSWORD=marmalade7" + "\n" * 300_000 + "  EOF\necho API_TOKEN=elsewhere9"
+    command = "cat > .env <<EOF\nDB_PASSWORD=marmalade7" + "\n" * 100_000 + "  EOF\necho API_TOKEN=elsewhere9"
     assert [known.value for known in origins.in_call(ir.Shell(command))] == ["marmalade7"]

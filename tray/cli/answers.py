@@ -6,7 +6,7 @@ from watcher.core import Core
 from watcher.home import paths
 from watcher.sessions.listing import Filter
 
-_MOST_TO_READ = 20_000_000  # bytes of changed sessions. More would hold the watcher up
+_MOST_TO_READ = 10_000_000  # bytes of changed sessions. More would hold the watcher up
 
 
 def answer(core: Core, question: list[str]) -> bytes:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from watcher.search.finding import Hit
 
 _SLOW = 0.3  # seconds before reading shows that it is going on
+_NONE = (
+    "No sessions found. `segue list --all` looks further back, and `segue doctor`\nshows where Segue looks.\n"
+)
 
 
 def show_recent(wanted: Filter, *, as_json: bool) -> None:
@@ -46,7 +49,7 @@ def recent(core: Core, wanted: Filter, screen: Screen | None) -> str | list[obje
     if screen is None:
         return [core.as_json(status) for status in statuses]
     if not statuses:
-        return "No sessions found. `segue list --all` looks further back, and `segue doctor`\nshows where Segue looks.\n"
+        return _NONE
     from tray.cli.session_rows import session_table
 
     return session_table(statuses, core.lineage, screen)

@@ -75,7 +75,7 @@ class Answering(Listener, events.FileSystemEventHandler):
             except Exception as error:  # the command will meet it too, and say so
                 log.debug("A look-up was left to its command: %s", logs.where(error))
             file.write(answer + b"\0")
-        memory.give_back()
+        memory.trim()
 
     def _output(self, pid: int, words: list[str]) -> bytes:
         """Under the command's own environment, which holds keys and so is not put in the question."""

@@ -24,4 +24,9 @@ def prepare() -> None:
 def give_back() -> None:
     """The peak of a scan or a handoff would otherwise stay for good."""
     gc.collect()
+    trim()
+
+
+def trim() -> None:
+    """Gives back only what is already free, which is much quicker."""
     _glibc("malloc_trim", 0)
