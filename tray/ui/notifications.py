@@ -104,6 +104,9 @@ def _reset(offers: Offers, alert: Alert) -> Notice:
     if len(alert.statuses) > 1:
         return _several(offers, alert, heading, lines)
     if alert.kind == "bring-back":
+        task = offers.view.lineage.task
+        if any(one.active and task(one.key) == task(status.key) for one in offers.statuses):
+            return _made(alert, heading, [*lines, "The menu can bring it back once this turn ends."])
         return _made(alert, heading, lines, offers.bring_back(status))
     return _made(alert, heading, lines, offers.reopen(status), offers.dismiss(status))
 

@@ -1,10 +1,12 @@
 """What the menu and the notifications offer at one moment."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from msgspec import Struct
 
+from converters.errors import SegueError
 from tray import words
 from tray.ui.clicks import Clicks
 from tray.words import events, figures
@@ -15,6 +17,7 @@ from watcher.daemon.listener import View
 from watcher.daemon.trust_answers import TrustAnswers
 from watcher.handoff import targets
 from watcher.handoff.targets import Target
+from watcher.home import journal
 from watcher.sessions.accounts import Account, accounts
 from watcher.sessions.state import Status
 from watcher.settings import mutes, standing_order
@@ -72,17 +75,14 @@ class Offers:
     def needs(self) -> list[Need]:
         """Each task that needs the person, once, the most pressing first. The menu and the icon both follow it."""
         view, known = self.view, {status.key: status for status in self.statuses}
-        doubtful = [
-            status
-            for status in self.statuses
-            if status.mark in view.doubts and self.mutes.hushed_until(status) <= view.now
-            if not view.lineage.handed_on(status)
-        ]
+        suspect = [s for s in self.statuses if s.stalled or s.mark in view.doubts]
+        heeded = [s for s in suspect if self.mutes.hushed_until(s) <= view.now]
+        doubtful = [s for s in heeded if s.mark in view.doubts and not view.lineage.handed_on(s)]
         causes = [
             *((status, "two agents are on it") for status in self.woken),
             *((status, words.cause(status)) for status in self.urgent),
             *((status, "waiting for you") for status in self.waiting),
-            *((status, words.cause(status)) for status in self.statuses if status.stalled),
+            *((status, words.cause(status)) for status in heeded if status.stalled),
             *((status, events.DOUBTS.get(view.doubts[status.mark], "needs you")) for status in doubtful),
         ]
         found: dict[str, Need] = {}
@@ -104,8 +104,14 @@ class Offers:
             or catalog.settings.suspended
             or status.glance.headless
             or self.mutes.hushed_until(status)
+            or (status.glance.attended and not chosen.asked_at)
         ):
             return False
+        with suppress(SegueError):  # the tray goes on without its records
+            since = max(status.updated_at, chosen.asked_at)
+            later = journal.entries(task=self.view.lineage.task(status.key), since=since)
+            if any(entry.kind in ("gave-up", "undone") and entry.mark == status.mark for entry in later):
+                return False
         covered = not chosen.heeds_projects or standing_order.covers(catalog, status.cwd)
         return covered and status.reason in chosen.rules.reasons and status.updated_at >= chosen.since
 
@@ -189,7 +195,7 @@ class Offers:
     def at_reset(self, status: Status) -> list[Offer]:
         """Unless that has been asked for."""
         asked = standing_order.taken_up(self.view.remembered, status.key, status.updated_at)
-        if (status.resets_at or 0) <= self.view.now or asked:
+        if (status.resets_at or 0) <= self.view.now or asked or self.view.lineage.handed_on(status):
             return []
         return [
             (

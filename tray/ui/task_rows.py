@@ -125,7 +125,7 @@ def _more(offers: Offers, status: Status, need: Need | None) -> Iterator[MenuIte
         yield _entry(status, f"preview/{target.label}", (label, action))
     if status.may_wake and status.stoppable:
         yield _entry(status, "stop", offers.stop(status))
-    if (need and not need.unstarted and status.state != "working") or status in offers.urgent:
+    if (need and not need.unstarted and status not in offers.woken) or status in offers.urgent:
         yield _entry(status, "snooze", offers.snooze(status))
         yield _entry(status, "dismiss", offers.dismiss(status))
     if cwd := status.glance.cwd:

@@ -115,6 +115,8 @@ class Alerts:
         standing = {key: [name for name in held if name in causes] for key, held in self._showing.items()}
         # One that speaks for several must not go on offering one that has been dealt with.
         amended = [key for key, held in standing.items() if held and held != self._showing[key]]
+        if mutes.paused(now):  # some systems would show it anew
+            standing, amended = standing | {key: [] for key in amended}, []
         self._showing = {key: held for key, held in standing.items() if held}
         shown = []
         for key in dict.fromkeys([*changed, *amended]):

@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol, get_args
 import msgspec
 from msgspec import Struct
 
+from converters.agents import without_source
 from converters.agents.contract import Glance
 from converters.support.times import stamp
 from watcher.home import kept_environments, wakeup
@@ -76,7 +77,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
             "id": self.session.partition(":")[2],
             "project": re.split(r"[\\/]", self.cwd.rstrip("\\/"))[-1] if self.cwd else None,
             "cwd": self.cwd,
-            "title": self.title or None if with_title else None,
+            "title": without_source(self.title) or None if with_title else None,
             "to": self.to or None,
             "reason": self.reason or None,
             "until": self.until and stamp(self.until),
