@@ -19,7 +19,7 @@ def test_a_bad_night_raises_every_flag_and_its_command_mends_the_loss(night, pro
     assert night.needs() == ["lost-work", "placeholder", "tests-failed", "question"]
     assert (task["files"], task["last_test"]["outcome"]) == (["app.py", "notes.txt"], "failed")
     wanted = [
-        "0 finished, 1 waiting",
+        "1 finished, 1 waiting",
         "Shall I go ahead?",
         "`pytest -q` FAILED",
         "+2 -2 lines",

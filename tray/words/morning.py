@@ -84,7 +84,7 @@ def heading(task: TaskReport) -> str:
 
 def summary(tasks: Sequence[TaskReport], since: float) -> str:
     needing = sum(task.needs_person for task in tasks)
-    done = sum(task.status.state == "finished" and not task.needs_person for task in tasks)
+    done = sum(task.status.state == "finished" for task in tasks)
     counts = f"{words.counted(len(tasks), 'task')}, {done} finished, {needing} waiting for you"
     return f"Since {words.clock(since, time.time())}: {counts if tasks else 'no task has changed'}."
 
