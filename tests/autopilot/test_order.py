@@ -7,11 +7,13 @@ import threading
 import time
 
 import pytest
+from click.testing import CliRunner
 
 from converters import marks
 from tests.lab import wait_until
 from tests.transcripts import Transcript
 from tests.watcher.test_alerts import configure
+from tray.cli.root import cli
 from tray.words import events
 from watcher.daemon.events import Events
 from watcher.daemon.notify import Notify
@@ -138,6 +140,12 @@ def test_a_near_reset_is_waited_for_and_the_same_session_goes_on(lab, panes):
     assert (task["files"], task["last_answer"], task["needs_you"]) == (["done.txt"], "All is well.", None)
     assert 3 <= task["waited_seconds"] < 60
     assert "Claude Code finished." in lab.segue("report").stdout
+
+
+def test_declining_is_no_error(monkeypatch):
+    monkeypatch.setattr("tray.cli.auto.can_ask", lambda: True)
+    done = CliRunner().invoke(cli, ["auto", "on", "--at-reset"], input="n\n")
+    assert (done.exit_code, done.output.splitlines()[-1]) == (1, "Nothing was changed.")
 
 
 def test_auto_on_says_what_will_happen_and_keeps_the_rest_of_the_settings(lab):

@@ -142,7 +142,7 @@ def _switch_on(core: Core, changes: dict[str, Any], *, proposing: bool, quiet: b
     if not quiet:
         _describe(core)
     if asking and not click.confirm("Switch it on?"):
-        raise click.ClickException("Nothing was changed.")
+        sys.exit("Nothing was changed.")
     standing_order.switch_on(**changes)
 
 

@@ -1,6 +1,7 @@
 """Carrying out a plan at the command line: asking, telling what was placed, and starting it."""
 
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -86,7 +87,7 @@ class Telling(Witness):
             self._seen = planned.cautions
             target = core.catalog.name(planned.handoff.target.label)
             if not click.confirm(f"Continue {_subject(planned)} in {target}?"):
-                raise click.ClickException("Nothing was handed off.")
+                sys.exit("Nothing was handed off.")
 
     def carry(self, host: Host | None) -> Carried | Refusal:
         with self._progress:

@@ -1,6 +1,7 @@
 """`diff` and `restore`."""
 
 import shlex
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -154,7 +155,7 @@ def restore(
             if not yes and (as_json or not can_ask()):
                 raise SegueError("Nothing was changed.", "With nobody to ask, `restore` needs --yes.")
             if not (yes or click.confirm("Restore them?")):
-                raise click.ClickException("Nothing was changed.")
+                sys.exit("Nothing was changed.")
             saved = review.restore(planned).number
             with suppress(SegueError):  # the person has dealt with this ending
                 mutes.hush(review.status)
