@@ -76,6 +76,12 @@ def examine(core: Core, *, send_test: bool = False) -> Report:
         agents = [
             _agent(catalog, s, versions[s.agent].result() if s.agent in asked else None) for s in stores
         ]
+    if not any(report.program for report in agents):
+        advice = (
+            "Install two of the agents above. For one that is installed but not on the PATH, set "
+            "agents.ID.command with `segue settings --edit`. `segue demo` needs no agent."
+        )
+        checks.insert(0, Check("agents", "off", "none is on the PATH", advice))
     listed = {report.agent for report in agents}
     faults = catalog.broken_plugins | {k: v for k, v in catalog.failures.items() if k not in listed}
     checks += [

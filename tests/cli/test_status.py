@@ -124,6 +124,11 @@ def test_with_no_desktop_the_doctor_advises_nothing_that_needs_one_and_fits_the_
     assert "segue watch" in checks["watcher"]["advice"]
 
 
+def test_with_no_agent_the_doctor_says_how_to_get_one(segue, monkeypatch):
+    monkeypatch.setenv("PATH", "/nonexistent")
+    assert "agents.ID.command" in segue.json("doctor")["checks"][0]["advice"]
+
+
 def test_the_doctor_asks_every_agent_at_once(segue, home):
     (asked := home / "asked").mkdir()
     for name in BUILT_IN:  # each answers only once all have been asked
