@@ -65,7 +65,7 @@ def _written_by(command: str) -> Iterator[Known]:
     for document in re.finditer(_DOCUMENT, command):
         line = command[command.rfind("\n", 0, document.start()) + 1 : document.end(2)]
         for path in re.findall(_WRITES, line):
-            yield from _in_file(path, document[3])
+            yield from _in_file(path, document[3].rstrip())
     for step in _split(re.sub(_DOCUMENT, r"\2", command), r"&&|[;\n]"):
         for path in re.findall(_WRITES, step):
             for word in re.findall(rf"{_QUOTED}|\S+", step):

@@ -202,3 +202,9 @@ def test_random_bytes_are_packed_and_a_binary_file_with_a_secret_is_not():
 def test_a_here_document_ends_where_it_does_after_a_long_run_of_blank_lines():
     command = "cat > .env <<EOF\nDB_PASSWORD=marmalade7" + "\n" * 100_000 + "  EOF\necho API_TOKEN=elsewhere9"
     assert [known.value for known in origins.in_call(ir.Shell(command))] == ["marmalade7"]
+
+
+@pytest.mark.parametrize("blank_lines", [0, 1, 3])
+def test_a_passphrase_is_alone_in_its_here_document_whatever_blank_lines_follow(blank_lines):
+    command = "cat > secret.key <<EOF\ncorrect horse battery\n" + "\n" * blank_lines + "EOF"
+    assert [known.value for known in origins.in_call(ir.Shell(command))] == ["correct horse battery"]
