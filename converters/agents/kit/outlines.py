@@ -65,14 +65,10 @@ def held(message: Message) -> Message:
 
 
 def _as_words(block: Block) -> Block | None:
+    if isinstance(block, Image):  # without it, a prompt of no words would be no prompt
+        return Image(block.media_type, "")
     if not isinstance(block, ToolCall):
-        return (
-            Image(block.media_type, "")
-            if isinstance(block, Image)
-            else block
-            if type(block) is Text
-            else None
-        )
+        return block if type(block) is Text else None
     action = block.action
     if isinstance(action, (Write, Edit)):
         action = Edit(action.path, "", "")
