@@ -15,7 +15,7 @@ def answer(core: Core, question: list[str]) -> bytes:
     words, flags = plain.split(given)
     screen = None if "--json" in flags else Screen(int(width), bool(styled))
     if command == "status":
-        shown: str | list[object] = status.status_line(core) + "\n"
+        shown: str | list[object] = status.status_line(core, core.accounts()) + "\n"
     elif command == "list":
         shown = session_lists.recent(core, Filter(), screen)
     elif paths.search_file().exists():

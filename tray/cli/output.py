@@ -76,10 +76,8 @@ def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         text = f"Warning: {printable(warning)}"
         text = wrapped(text) if sys.stderr.isatty() else text
-        write(
-            _styled("Warning:", "yellow", sys.stderr.isatty()) + text.removeprefix("Warning:") + "\n",
-            sys.stderr,
-        )
+        label = _styled("Warning:", "yellow", sys.stderr.isatty())
+        write(label + text.removeprefix("Warning:") + "\n", sys.stderr)
 
 
 def error_text(error: Exception) -> str:

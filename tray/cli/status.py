@@ -38,10 +38,9 @@ def status(*, line: bool, as_json: bool) -> None:
         raise click.UsageError("Give --line or --json, not both.")
     with working() as core:
         with progress("Looking"):
-            text, accounts = (status_line(core), []) if line else ("", core.accounts())
-        catalog, now = core.catalog, time.time()
+            accounts, catalog, now = core.accounts(), core.catalog, time.time()
         if line:
-            say(text)
+            say(status_line(core, accounts))
         elif as_json:
             connected = (connections.is_connected(catalog.agent(a.label), a.store) for a in accounts)
             print_json([a.as_json(connected=yes) for a, yes in zip(accounts, connected, strict=True)])
@@ -59,11 +58,10 @@ def status(*, line: bool, as_json: bool) -> None:
             _footnotes(shown, [a.label for a in accounts if a not in shown], unconnected)
 
 
-def status_line(core: Core) -> str:
-    unwatched = standing_order.is_on(core.settings.auto) and not heartbeat.of_live_watcher()
-    text = _line(core.accounts(), time.time()) + " | autopilot: no watcher" * unwatched
+def status_line(core: Core, accounts: Sequence[Account]) -> str:
     core.warnings.clear()  # a status bar has no room for them
-    return printable(text)
+    unwatched = standing_order.is_on(core.settings.auto) and not heartbeat.of_live_watcher()
+    return printable(_line(accounts, time.time()) + " | autopilot: no watcher" * unwatched)
 
 
 def _line(accounts: Sequence[Account], now: float) -> str:

@@ -21,9 +21,8 @@ COMMIT;
 """
 _WEIGHTS = "6, 3, 1, 2"  # of those four columns
 _PATIENCE = 60  # seconds to wait for another Segue that is writing
-_PIECE = (
-    50_000  # characters. SQLite copies a whole text for each match that it marks, so a longer one is divided
-)
+# SQLite copies a whole text for each match that it marks, so a long one is divided.
+_PIECE = 50_000  # characters
 
 
 class SearchIndex:
@@ -77,7 +76,7 @@ class SearchIndex:
         return dict(self._db.execute(query, (f"{phrase} OR {phrase}*",)))
 
     def marked(self, keys: Collection[str], phrases: Iterable[str]) -> dict[str, Document]:
-        """These sessions' texts, with marks around each match."""
+        """These sessions' texts, with marks around each match. A long one lacks its pieces that have none."""
         columns = ", ".join(
             f"CASE WHEN length({name}) > {_PIECE} THEN {name} ELSE highlight(words, {n}, :start, :end) END"
             for n, name in enumerate(Document._fields)

@@ -26,7 +26,7 @@ def read_to(masker: Masker, ref: Ref, agent: Agent, keep: int | None = 0) -> Ses
 
 
 def recite_to(masker: Masker, ref: Ref, agent: Agent) -> None:
-    """The same, where none of it is wanted."""
+    """As `read_to`, for a caller that keeps none of the session."""
     if agent.recite is None:
         read_to(masker, ref, agent)
         return
