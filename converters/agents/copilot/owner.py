@@ -18,7 +18,7 @@ def owner(ref: Ref, glance: Glance) -> Owner | None:
     names = [entry.name for entry in files.entries(folder)] if folder else []
     pids = [int(match[1]) for name in names if (match := re.fullmatch(r"inuse\.([0-9]{1,9})\.lock", name))]
     if not pids and header(ref.path).copilot_version.startswith("0."):  # these kept no locks
-        return owners.first_alive(owners.search(ref, glance, processes.running("copilot")))
+        return owners.first_alive(owners.search(ref, glance, processes.runs_of("copilot", "copilot")))
     holders = [live for pid in pids if folder and (live := _holder(folder, pid))]
     found = [live for live in holders if owners.could_have_begun(processes.started(live.pid), ref, glance)]
     return owners.only(found) or owners.starting_on(ref, glance, "copilot", "copilot")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from converters import pipeline
 from converters.agents.copilot import AGENT
 from converters.errors import PlacementError, SegueError
-from converters.support import files
+from converters.support import files, processes
 from tests import building, handoffs, samples
 from tests.lab.drivers.common import write, write_json
 
@@ -115,3 +115,19 @@ def test_an_import_that_dies_never_touched_the_store(store, home):
     with pytest.raises(PlacementError, match="137"):
         place(with_program(store, home, script), home)
     assert (list(home.with_name("tmp").iterdir()), store.root.exists()) == ([], False)
+
+
+@pytest.mark.parametrize(
+    ("argv", "owns"),
+    [
+        (("node", "/usr/bin/copilot"), True),
+        (("node", "/usr/lib/node_modules/@github/copilot/index.js"), True),
+        (("python3", "/usr/bin/segue", "search", "copilot"), False),
+    ],
+)
+def test_only_copilot_itself_owns_a_session_from_before_its_locks(argv, owns, monkeypatch):
+    ref = session(user("Go"), reply("Done."))
+    ref.path.write_text(ref.path.read_text().replace('"sessionId"', '"copilotVersion":"0.0.340","sessionId"'))
+    process = processes.Running(os.getpid(), 1, argv[0], argv, "/project", 0)
+    monkeypatch.setattr(processes, "running", lambda _word: (process,))
+    assert bool(AGENT.owner(ref, AGENT.probe(ref))) == owns
