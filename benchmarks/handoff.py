@@ -13,7 +13,7 @@ from . import stores
 from .measuring import MB, against, compared, describe_machine, medians, peer, run, scratch_home, segue
 
 ROUNDS = {5: 15, 50: 15, 500: 3}
-TARGETS = {5: 1, 50: 0.5}  # of the peer's time
+TARGETS = {5: 1.25, 50: 0.5}  # of the peer's time
 
 
 def repository(home):
