@@ -47,6 +47,7 @@ def test_a_finished_task_opens_with_a_click_under_its_repositorys_name(lab, desk
         lab.run(["git", *words], cwd=person.project("shop"), check=True)
     session = person.claude("fix").finish()
     person.start_segue()
+    desktop.wait_for_entry("Recent", "shop · Fix the parser", "Preview the handoff to Codex")
     desktop.click_menu("Recent", "shop · Fix the parser", "Open in Claude Code")
     assert person.wait_for_start()["argv"] == ["--resume", session.id]
 

@@ -119,7 +119,7 @@ def _more(offers: Offers, status: Status, need: Need | None) -> Iterator[MenuIte
         if handoff and not lineage.out_of(handoff.target.key) and not launches.is_open(handoff.id):
             label = f"Undo the handoff to {offers.name(handoff.target.label)}"
             yield MenuItem(f"undo/{handoff.id}", label, clicks.action("undo", clicks.undo, handoff.id))
-    for target in offers.targets(status)[:1]:
+    for target in [one for one in offers.targets(status) if one.label != status.label][:1]:
         label = f"Preview the handoff to {offers.name(target.label)}"
         action = clicks.action("preview", clicks.preview, status, target.label)
         yield _entry(status, f"preview/{target.label}", (label, action))
