@@ -70,7 +70,7 @@ def test_a_killed_codex_is_resumed_in_claude_code_from_the_menu(lab, desktop, pe
     notification = desktop.wait_for_notification(f"{PROJECT_NAME}: Codex was cut off")
 
     lab.play("claude")
-    desktop.click_menu("Resume in Claude Code")
+    desktop.click_menu(f"{PROJECT_NAME} ·", "Resume in Claude Code")
     assert_heard_scenario(lab.first_request("claude"), open_call=True)
     assert_terminal_in_project(lab, desktop)
     person.wait_until_gone(notification)

@@ -34,7 +34,9 @@ def test_list_a_handoff_the_run_key_and_a_click_on_the_menu(lab, windows):
     assert (listed["id"], listed["cwd"], listed["reason"]) == (older.id, project, "overloaded")
     handoff = segue("resume", older.id, "--to", "codex", "--no-launch")
     (placed,) = windows.home.glob(".codex/sessions/*/*/*/*.jsonl")
-    assert (handoff["id"], handoff["cwd"], handoff["warnings"]) == (placed.stem[-36:], project, [])
+    assert (handoff["id"], handoff["cwd"]) == (placed.stem[-36:], project)
+    (warning,) = handoff["warnings"]
+    assert "cannot take this back. git is not on the PATH" in warning  # Wine has none
     assert "Fix the parser" in placed.read_text(encoding="utf-8")
 
     tray = windows.spawn(["segue"])

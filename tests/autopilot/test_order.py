@@ -109,7 +109,7 @@ def test_a_target_that_never_starts_gives_way_in_the_same_pane_and_there_is_no_l
     assert (Records().handoffs(), lab.sessions("pi"), lab.sessions("qwen")) == ([], [], [])
     (task,) = json.loads(lab.segue("report", "--json").stdout)
     assert [event["event"] for event in task["events"]] == ["limit", *["handoff", "failed"] * 2, "gave-up"]
-    assert task["needs_you"].endswith(f"segue resume {source.key}")
+    assert task["needs_you"].endswith(f"Run `segue resume {source.key}`.")
 
 
 @pytest.mark.parametrize("terminal", ["", "false"], ids=["none", "one that does not open"])

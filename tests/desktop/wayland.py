@@ -184,10 +184,9 @@ class Plasma(WaylandDesktop):
         self._wait_for(lambda: min(self.image().getpixel((640, 778))) > 200, shell)  # the panel
 
     def _first_row(self, parent_row, height):
-        """The menu stands on the panel, and a submenu moves up if it would leave the screen."""
-        if parent_row:
-            return min(parent_row, SIZE[1] - 3 - height + self.ROW // 2)
-        return 752 - height + self.ROW // 2
+        """The menu stands on the panel, and a submenu moves up if it would cover the panel."""
+        lowest = 752 - height + self.ROW // 2
+        return min(parent_row or lowest, lowest)
 
     def click_in_list(self, notification, label):
         """The last button but one of the only entry. The list has buttons, and takes no other click."""

@@ -9,6 +9,7 @@ from tests.autopilot.test_real import open_agent
 from tests.bundles.machines import git
 from tests.lab import ANSWER, PROMPT, Step, wait_until
 from tests.lab.drivers.common import write_json
+from tests.lab.terminal import telling_status
 from watcher.home import journal, paths
 
 pytestmark = [pytest.mark.agents, pytest.mark.full]
@@ -28,7 +29,7 @@ def test_one_command_prepares_three_repositories(lab, panes):
         panes.wait_for(opened[-1], ANSWER)
     assert not paths.settings_file().exists()
 
-    terminal = lab.terminal(["segue", "auto", "on"], folders[0], size=(80, 40))
+    terminal = lab.terminal(telling_status("segue", "auto", "on"), folders[0], size=(80, 40))
 
     def answer(question, *keys):
         terminal.wait_for(question)
@@ -48,7 +49,7 @@ def test_one_command_prepares_three_repositories(lab, panes):
         terminal.wait_for("Ask Codex")
         terminal.submit("/quit")
     answer("Start a watcher")
-    shown = terminal.wait_for("Pane is dead (status 0")
+    shown = terminal.wait_for("status=0")
     assert (shown.count("would go on in Codex"), "3 of 3 tasks would go on." in shown) == (3, True)
     terminal.close()
 

@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from tests.lab import wait_until
+from tests.lab.terminal import telling_status
 from tests.tasks.driving import begin, key_of
 from watcher.home import journal, paths
 from watcher.home.records import Records
@@ -25,7 +26,7 @@ def stopped(panes, accounts, script):
 
 def test_one_command_brings_a_stopped_task_to_a_good_night(lab, panes, accounts):
     stopped(panes, accounts, "work limit")
-    terminal = lab.terminal(["segue", "auto", "on"], size=(80, 100))
+    terminal = lab.terminal(telling_status("segue", "auto", "on"), size=(80, 100))
     answers = {
         "Which agents, in order? [claude@b,claude@c,claude]": "",
         "Which? [1]": "3",
@@ -37,7 +38,7 @@ def test_one_command_brings_a_stopped_task_to_a_good_night(lab, panes, accounts)
     for question, answer in answers.items():
         terminal.wait_for(question)
         terminal.type(answer), terminal.keys("Enter")
-    terminal.wait_for("Pane is dead (status 0")
+    assert "status=0" in terminal.wait_for("status=")
     terminal.close()
     panes.wait_for_entries("finished")
     assert "--permission-mode=acceptEdits" in accounts.launched("b")["args"]
@@ -141,10 +142,10 @@ def test_dismiss_cancels_it_for_later_limits_too(lab, panes, accounts):
 def test_ctrl_c_while_the_watcher_starts_leaves_the_order_on_and_exits_well(lab, accounts):
     for name in ("systemctl", "loginctl", "systemd-run"):  # a service that never comes up
         (lab.bin / name).write_text(f"#!/bin/sh\ntouch ~/{name}\n"), (lab.bin / name).chmod(0o700)
-    terminal = lab.terminal(["segue", "auto", "on", "--at-reset"])
+    terminal = lab.terminal(telling_status("segue", "auto", "on", "--at-reset"))
     for question in ("Switch it on?", "Start a watcher"):
         terminal.wait_for(question)
         terminal.keys("y", "Enter")
     wait_until((lab.home / "systemd-run").exists)
     terminal.keys("C-c")
-    assert "Pane is dead (status 0" in terminal.wait_for("Pane is dead")
+    assert "status=0" in terminal.wait_for("status=")

@@ -15,6 +15,11 @@ set -g default-terminal xterm-256color
 """
 
 
+def telling_status(*argv):
+    """The command, which then prints `status=N`. tmux now and then misses the end of a pane's own process."""
+    return ["sh", "-c", 'trap : INT; "$@"; echo "status=$?"', "sh", *argv]
+
+
 class Terminal:
     def __init__(self, run, folder, argv, size):
         """`run` runs a command in the lab, in the folder and environment that `argv` should get."""

@@ -52,7 +52,7 @@ def test_a_limit_after_a_clear_goes_on_in_the_same_terminal(lab, source):
     assert (heard.text.count("listing-42"), PROMPT in heard.text) == (1, True)
     assert ("An earlier task." in heard.text, heard.violations) == (False, [])
     wait_until(lambda: "finished" in kinds(), explain=terminal.screen)
-    assert kinds() == ["interrupted", "handoff", "finished"]
+    assert kinds() == ["interrupted", "countdown", "handoff", "finished"]
     terminal.wait_for(ANSWER)
     if target == "gemini":  # that answer was printed headless, and the input box comes before the history
         terminal.wait_for("Type your message")

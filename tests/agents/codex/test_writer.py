@@ -95,7 +95,7 @@ def test_registering_without_a_working_program_is_a_clear_error():
     ref = place()
     with pytest.raises(SegueError, match="not on the PATH"):
         AGENT.register(ref, "Title")
-    with pytest.raises(SegueError, match="did not add the session to its picker"):
+    with pytest.raises(SegueError, match="Codex failed: its app server"):
         AGENT.register(replace(ref, store=replace(ref.store, command=("false",))), "Title")
 
 
