@@ -5,6 +5,8 @@ import os
 import sys
 import threading
 
+from msgspec.structs import replace
+
 from converters.edits import disk
 from tests.lab import wait_until
 from tests.transcripts import Transcript
@@ -13,7 +15,7 @@ from tests.watcher.test_alerts import hand_off
 from tests.watcher.test_running import wait_for, watch
 from watcher.daemon import service
 from watcher.daemon.listener import Listener
-from watcher.home import paths
+from watcher.home import paths, wakeup
 from watcher.home.records import Records
 
 
@@ -178,3 +180,14 @@ main()
         lambda: len(lab.sessions("claude")) == 2 and not Records().handoffs(), explain=process.describe
     )
     assert sum('"event":"state"' in line and '"killed"' in line for line in process.lines()) == 1
+
+
+def test_half_a_placement_that_is_cleared_away_as_it_is_found_is_never_announced(world, tmp_path):
+    handoff = hand_off(world.session(tmp_path).prompt().limit()).handoff
+    world.start()
+    half = world.session(tmp_path).prompt().limit()
+    target = replace(handoff.target, label="claude", id=half.id, path=str(half.path), point=world.now)
+    Records().save(replace(handoff, id="half", target=target, pending=True))
+    wakeup.poke()
+    world.settle()
+    assert (half.path.exists(), [key for key, *_ in world.events if key == half.key]) == (False, [])

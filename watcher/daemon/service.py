@@ -248,10 +248,16 @@ class Service:
         return Catalog(self._env, loaded)
 
     def _reload_records(self) -> None:
+        begun = {intent.target.key for intent in self._records.lineage.pending}
         self._records.reload(self._tracker.catalog)
+        begun |= {intent.target.key for intent in self._records.lineage.pending}
         if self._records.lineage.pending and self._leadership.leads:
             with Core(self._env):  # which settles any that a killed Segue left
                 self._records.reload(self._tracker.catalog)
+        lineage = self._records.lineage
+        if removed := begun - {handoff.target.key for handoff in (*lineage.pending, *lineage.handoffs)}:
+            self._scan()  # or what was last seen of half a placement would pass for a killed session
+            self._changes[:] = [status for status in self._changes if status.key not in removed]
 
     def _discover(self) -> bool:
         """True if the stores are not those of before."""
