@@ -76,3 +76,12 @@ def test_no_notice_comes_back_during_a_pause(world):
     mutes.pause(), mutes.hush(world.status(first))
     world.settle()
     assert world.showing == {}
+
+
+def test_a_request_for_an_earlier_ending_does_not_silence_one_that_is_left_to_the_person(world):
+    world.start()
+    session = world.session().prompt().limit()
+    shown, status = offers(world), world.status(session)
+    world.view.remembered.orders[f"at-reset:{status.key}"] = status.updated_at - 60
+    assert shown.is_for_the_autopilot(status)
+    assert not shown.is_for_the_autopilot(replace(status, glance=replace(status.glance, attended=True)))

@@ -104,7 +104,7 @@ class Offers:
             or catalog.settings.suspended
             or status.glance.headless
             or self.mutes.hushed_until(status)
-            or (status.glance.attended and not chosen.asked_at)
+            or (status.glance.attended and not chosen.was_asked_for(status))
         ):
             return False
         with suppress(SegueError):  # the tray goes on without its records

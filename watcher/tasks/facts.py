@@ -48,7 +48,7 @@ def of(context: Context, status: Status, policy: Policy, now: float) -> Facts:
     spoke_at, replied_at = _last_words(context, status)
     entries = journal.entries(task=key, inner=True)
     # The person's request outranks all that they, or Segue, had done about the ending before it.
-    asked = policy.asked_at >= status.updated_at
+    asked = policy.was_asked_for(status)
     entries = [e for e in entries if not (asked and e.at < policy.asked_at and e.kind in _OUTRANKED)]
     task = log.fold(entries, status, spoke_at, replied_at)
     reason: str = status.reason or status.state

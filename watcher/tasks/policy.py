@@ -28,6 +28,10 @@ class Policy(Struct, frozen=True, kw_only=True):
         False  # the person asked for this one handoff, after any ending, and is there to be told of it
     )
 
+    def was_asked_for(self, status: Status) -> bool:
+        """Whether the person's request came after this ending."""
+        return self.asked_at >= status.updated_at
+
 
 def is_silent(status: Status, now: float) -> bool:
     return status.state == "working" and not status.glance.tool_running and now - status.updated_at >= SILENCE
